@@ -1,0 +1,231 @@
+// Package api holds the wire types that the gateway and its clients share.
+// Names follow the Node edition's protocol; docs/gateway.md lists our additions.
+package api
+
+// Audio on the wire is mono 16-bit little-endian PCM at these rates.
+const (
+	InputRate  = 16000
+	OutputRate = 24000
+)
+
+// Limits of one request.
+const (
+	MaxFrameBytes = 20 << 20
+	MaxTextRunes  = 100_000
+	// MaxTurnSeconds ends a recording whose release was lost.
+	MaxTurnSeconds = 600
+)
+
+// A Type names an event.
+type Type string
+
+// Events that a client sends.
+const (
+	// Connect must come first. Sending it again applies new settings, or retries an unavailable voice.
+	Connect Type = "connect"
+	// InputStart begins a spoken turn and interrupts the current one: TurnID, Silent.
+	InputStart Type = "input.start"
+	// AudioAppend carries the user's speech: Audio. A binary frame of bare PCM means the same.
+	AudioAppend Type = "audio.append"
+	// InputCommit ends the recording and asks for the answer.
+	InputCommit Type = "input.commit"
+	// InputCancel throws the recording away.
+	InputCancel Type = "input.cancel"
+	// InputMessage is a typed turn, and interrupts the current one: Text or Parts, TurnID, Silent.
+	InputMessage Type = "input.message"
+	// TextMessage is the Node edition's other name for InputMessage.
+	TextMessage Type = "text.message"
+	// Interrupt stops the current answer.
+	Interrupt Type = "interrupt"
+	// PlaybackStarted and PlaybackEnded say what the speaker is doing: ResponseID.
+	PlaybackStarted Type = "playback.started"
+	PlaybackEnded   Type = "playback.ended"
+	// PlaybackCancelled says that speech was cut short: ResponseID, PlayedMs.
+	PlaybackCancelled Type = "playback.cancelled"
+)
+
+// Events that the gateway sends. None is ever dropped: a client too slow to take them is disconnected.
+const (
+	// VoiceConnection reports on the voice: State (Connecting, Connected, Unavailable), Provider, Message, Code.
+	VoiceConnection Type = "voice.connection"
+	// VoiceReady follows Connected: InputSampleRate, Provider, ProviderLabel, Model, Note.
+	VoiceReady Type = "voice.ready"
+	// VoiceOwnership says who holds the microphone and speaker: State (Active, Busy, Available), Holder.
+	VoiceOwnership Type = "voice.ownership"
+	// VoiceDeactivated tells the former holder that another client took the voice: Holder.
+	VoiceDeactivated Type = "voice.deactivated"
+	// VoiceState is the conversation's state: State (Idle, Listening, Processing, Speaking), TurnID.
+	VoiceState Type = "voice.state"
+	// History is the conversation so far, sent after each Connect if there is any: Messages.
+	History Type = "conversation.history"
+	// TurnStarted opens a turn: TurnID.
+	TurnStarted Type = "turn.started"
+	// TurnDone is the last event of every turn, however it went; its audio may still be playing: TurnID.
+	TurnDone Type = "turn.done"
+	// PlaybackClear drops queued speech: Reason.
+	PlaybackClear Type = "playback.clear"
+	// TranscriptDelta is text in progress: Role, Content, TurnID. The user's
+	// replaces the previous draft (Replace); the assistant's adds to it.
+	TranscriptDelta Type = "transcript.delta"
+	// TranscriptFinal is a whole message, typed ones included: Role, Content, TurnID.
+	TranscriptFinal Type = "transcript.final"
+	// TranscriptDiscard withdraws the user's draft: TurnID, Reason (NoSpeech, Cancelled, Failed).
+	TranscriptDiscard Type = "transcript.discard"
+	// ResponseStarted and ResponseInterrupted frame an answer: ResponseID, TurnID, Origin.
+	ResponseStarted     Type = "response.started"
+	ResponseInterrupted Type = "response.interrupted"
+	// AudioDelta is speech: Audio, SampleRate, ResponseID, TurnID.
+	AudioDelta Type = "audio.delta"
+	// AudioDone says that no more speech follows, also for a silent answer: ResponseID, TurnID.
+	AudioDone Type = "audio.done"
+	// ToolDone reports a finished tool call: Tool, TurnID.
+	ToolDone Type = "tool.done"
+	// Error reports a failure: Message, and TurnID and Code where they apply.
+	Error Type = "error"
+)
+
+// Values of Event.State.
+const (
+	Connecting  = "connecting"
+	Connected   = "connected"
+	Unavailable = "unavailable"
+
+	Active    = "active"
+	Busy      = "busy"
+	Available = "available"
+
+	Idle       = "idle"
+	Listening  = "listening"
+	Processing = "processing"
+	Speaking   = "speaking"
+)
+
+// Values of Event.Reason.
+const (
+	NoSpeech         = "no_speech"
+	Cancelled        = "cancelled"
+	Failed           = "failed"
+	UserInterruption = "user_interruption"
+)
+
+// ModelsMissing is the Event.Code for a local voice that has yet to be downloaded.
+const ModelsMissing = "models_missing"
+
+// A Role says whose words a message holds.
+type Role string
+
+// The speakers of a conversation.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// An Event is one message on the realtime socket. Each Type lists the fields that it uses.
+type Event struct {
+	Type Type `json:"type"`
+	// TurnID may be chosen by the client that starts the turn, so that it can
+	// tell this turn's events from late ones of the turn that it interrupted.
+	TurnID     string `json:"turnId,omitempty"`
+	ResponseID string `json:"responseId,omitempty"`
+	Origin     string `json:"origin,omitempty"`
+
+	State   string `json:"state,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	Code    string `json:"code,omitempty"`
+
+	Text    string `json:"text,omitempty"`
+	Parts   []Part `json:"parts,omitempty"`
+	Silent  bool   `json:"silent,omitempty"` // answer in text alone
+	Role    Role   `json:"role,omitempty"`
+	Content string `json:"content,omitempty"`
+	Replace bool   `json:"replace,omitempty"`
+
+	Audio      []byte `json:"audio,omitempty"`
+	SampleRate int    `json:"sampleRate,omitempty"`
+	PlayedMs   int    `json:"playedMs,omitempty"`
+
+	Provider        string `json:"provider,omitempty"`
+	ProviderLabel   string `json:"providerLabel,omitempty"`
+	Model           string `json:"model,omitempty"`
+	Note            string `json:"note,omitempty"` // TrialModels, or empty
+	InputSampleRate int    `json:"inputSampleRate,omitempty"`
+
+	Holder   *Holder   `json:"holder,omitempty"`
+	Tool     *ToolCall `json:"tool,omitempty"`
+	Messages []Message `json:"messages,omitempty"`
+
+	*Hello
+}
+
+// TrialModels is the Event.Note of a voice whose models are only for trying things out.
+const TrialModels = "trial_models"
+
+// A Part is one piece of a typed message.
+type Part struct {
+	Type string `json:"type"`
+	Text string `json:"text,omitempty"`
+}
+
+// A Holder describes the client that holds the voice.
+type Holder struct {
+	Type       string `json:"type"`
+	Label      string `json:"label,omitempty"`
+	InstanceID string `json:"instanceId,omitempty"`
+}
+
+// A ToolCall is what the transcript shows of a tool's run.
+type ToolCall struct {
+	Name       string `json:"name"`
+	DurationMs int64  `json:"durationMs"`
+	Failed     bool   `json:"failed,omitempty"`
+}
+
+// A Message is one entry of the conversation's history.
+type Message struct {
+	TurnID      string `json:"turnId"`
+	Role        Role   `json:"role"`
+	Content     string `json:"content"`
+	Interrupted bool   `json:"interrupted,omitempty"`
+}
+
+// Hello is the body of a Connect event.
+type Hello struct {
+	ClientType       string `json:"clientType,omitempty"`
+	ClientLabel      string `json:"clientLabel,omitempty"`
+	ClientInstanceID string `json:"clientInstanceId,omitempty"`
+	TimeZone         string `json:"timeZone,omitempty"`
+	Locale           string `json:"locale,omitempty"`
+	WorkingDirectory string `json:"workingDirectory,omitempty"`
+
+	VoiceEnabled  bool  `json:"voiceEnabled,omitempty"`
+	OutputEnabled *bool `json:"outputEnabled,omitempty"` // defaults to VoiceEnabled
+	InputEnabled  *bool `json:"inputEnabled,omitempty"`  // defaults to output
+	TextOnly      bool  `json:"textOnly,omitempty"`
+	Takeover      bool  `json:"takeover,omitempty"`
+
+	// PushToTalk frames turns with InputStart and InputCommit. Without it audio is continuous, and a pause ends a turn.
+	PushToTalk bool `json:"pushToTalk,omitempty"`
+	// BinaryAudio asks for speech in binary frames.
+	BinaryAudio bool `json:"binaryAudio,omitempty"`
+	// NoDevice marks a client whose audio is files: it never competes for the voice, and sends no playback receipts.
+	NoDevice bool `json:"noDevice,omitempty"`
+	// Settings are the client's own, and count only on the private socket.
+	Settings map[string]string `json:"settings,omitempty"`
+}
+
+// WantsSpeech reports whether the client takes spoken answers.
+func (h *Hello) WantsSpeech() bool {
+	if h.OutputEnabled != nil {
+		return *h.OutputEnabled && !h.TextOnly
+	}
+	return h.VoiceEnabled && !h.TextOnly
+}
+
+// SendsSpeech reports whether the client has a microphone.
+func (h *Hello) SendsSpeech() bool {
+	if h.InputEnabled != nil {
+		return *h.InputEnabled && !h.TextOnly
+	}
+	return h.WantsSpeech()
+}

@@ -1,0 +1,56 @@
+// Package safefile writes files that only their owner can read and that a
+// crash cannot leave half written.
+package safefile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// Modes of everything that we create for the user.
+const (
+	FileMode fs.FileMode = 0o600
+	DirMode  fs.FileMode = 0o700
+)
+
+// Replace atomically gives path this content, creating its directory if need be.
+func Replace(path string, content []byte) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, DirMode); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, content, FileMode, renameio.WithTempDir(dir), renameio.IgnoreUmask(), renameio.WithStaticPermissions(FileMode))
+}
+
+// Create writes a new file, and fails with fs.ErrExist if path is taken.
+func Create(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), DirMode); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
+}
+
+// Ensure creates path if it is missing; otherwise it only makes the file private.
+func Ensure(path string, content []byte) error {
+	err := Create(path, content)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// A file that we may read but not change, as in a read-only mount, is still usable.
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode().Perm()&^FileMode != 0 {
+		_ = os.Chmod(path, info.Mode().Perm()&FileMode)
+	}
+	return nil
+}
