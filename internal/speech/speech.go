@@ -1,0 +1,35 @@
+// Package speech hears and speaks with local models. They run in a worker
+// process, because native code aborts on a model that it cannot read.
+package speech
+
+import "time"
+
+// WorkerCommand is the argument on which main must call ServeWorker.
+const WorkerCommand = "speech-worker"
+
+// SampleRate is the rate of the audio that Hear takes.
+const SampleRate = 16000
+
+// A Spec names the engine and the models to run.
+type Spec struct {
+	LibDir     string // holds libsherpa-onnx-c-api and libonnxruntime
+	EspeakData string // the espeak-ng-data folder
+	Recognizer string // a Whisper or SenseVoice folder, as published
+	Voice      string // a Piper .onnx file with its .onnx.json beside it, or a Kokoro folder
+	Speaker    string // a name or number in a voice that has several; may be empty
+	VAD        string // Silero's .onnx file; empty means the plain signal gate
+	Language   string // "en", "zh", ...; empty means detect
+	CacheDir   string // takes the converted models; sources are never written to
+}
+
+// HearOptions let the caller follow a turn as it is spoken. The callbacks run
+// in order, on the goroutine that called Hear.
+type HearOptions struct {
+	// Draft gets the whole text so far. A settled text covers all the speech
+	// heard up to now, so it will be the result unless Speech is called again.
+	Draft func(text string, settled bool)
+	// Speech reports that speech began or resumed.
+	Speech func()
+	// EndAfter, if set, ends the turn after this much silence following speech.
+	EndAfter time.Duration
+}
