@@ -1,0 +1,76 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Dirs are the user's directories. They come from the environment alone, before any file is read.
+type Dirs struct {
+	// Runtime holds one gateway's state: its locks, logs and conversations.
+	Runtime string
+	// Data holds what every edition shares: settings and the Markdown documents.
+	Data string
+}
+
+// FindDirs resolves the directories without creating them.
+func FindDirs() (Dirs, error) {
+	runtime := os.Getenv("QWAUDIO_CONFIG_DIR")
+	if runtime == "" {
+		base := os.Getenv("XDG_CONFIG_HOME")
+		if base == "" {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return Dirs{}, errors.New("there is no home directory: set HOME or QWAUDIO_CONFIG_DIR")
+			}
+			base = filepath.Join(home, ".config")
+		}
+		runtime = filepath.Join(base, "qwaudio")
+	}
+	runtime, err := filepath.Abs(runtime)
+	if err != nil {
+		return Dirs{}, err
+	}
+	data, err := filepath.Abs(cmp.Or(os.Getenv("QWAUDIO_DATA_DIR"), runtime))
+	return Dirs{Runtime: runtime, Data: data}, err
+}
+
+// File is the path of config.env.
+func (d Dirs) File() string { return filepath.Join(d.Data, "config.env") }
+
+// Conversations is where conversations are stored.
+func (d Dirs) Conversations() string { return filepath.Join(d.Runtime, "conversations") }
+
+// Checkout is the source checkout that holds this binary, at its root or in
+// bin/, or else empty. The current directory never counts: a cloned repository
+// must not choose our commands or endpoints.
+func Checkout() string {
+	binary, err := os.Executable()
+	if err == nil {
+		binary, err = filepath.EvalSymlinks(binary)
+	}
+	if err != nil {
+		return ""
+	}
+	dir := filepath.Dir(binary)
+	if filepath.Base(dir) == "bin" {
+		dir = filepath.Dir(dir)
+	}
+	module, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	if words := strings.Fields(string(module)); len(words) > 1 && words[0] == "module" && words[1] == "qwenaudio" {
+		return dir
+	}
+	return ""
+}
+
+// Locale is the user's locale as a language tag, such as "zh-CN".
+func Locale() string {
+	locale, _, _ := strings.Cut(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")), ".")
+	if locale == "" || locale == "C" || locale == "POSIX" {
+		return "en"
+	}
+	return strings.ReplaceAll(locale, "_", "-")
+}

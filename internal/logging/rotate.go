@@ -1,0 +1,48 @@
+package logging
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"qwenaudio/internal/safefile"
+)
+
+// A rotatingFile appends to path, and shifts it to path.1, path.2 … before it
+// would pass maxBytes. It opens the file for each line, because several
+// processes share a log and any of them may rotate it.
+type rotatingFile struct {
+	path     string
+	maxBytes int
+	maxFiles int
+}
+
+func (f *rotatingFile) Write(line []byte) (int, error) {
+	info, err := os.Stat(f.path)
+	if err != nil {
+		_ = os.MkdirAll(filepath.Dir(f.path), safefile.DirMode)
+	} else if info.Size() > 0 && info.Size()+int64(len(line)) > int64(f.maxBytes) {
+		f.rotate()
+	}
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, safefile.FileMode)
+	if err != nil {
+		return 0, err
+	}
+	n, err := file.Write(line)
+	return n, errors.Join(err, file.Close())
+}
+
+func (f *rotatingFile) rotate() {
+	_ = os.Remove(f.generation(f.maxFiles - 1))
+	for age := f.maxFiles - 1; age > 0; age-- {
+		_ = os.Rename(f.generation(age-1), f.generation(age))
+	}
+}
+
+func (f *rotatingFile) generation(age int) string {
+	if age == 0 {
+		return f.path
+	}
+	return f.path + "." + strconv.Itoa(age)
+}

@@ -1,0 +1,76 @@
+// Package queue is a first-in, first-out queue whose producer never waits.
+package queue
+
+import (
+	"context"
+	"sync"
+)
+
+// A Queue delivers every item, in order, to one consumer. It is unbounded, so
+// whoever pushes must limit how much.
+type Queue[T any] struct {
+	mu     sync.Mutex
+	items  []T
+	closed bool
+	wake   chan struct{}
+}
+
+// New returns an empty queue.
+func New[T any]() *Queue[T] { return &Queue[T]{wake: make(chan struct{}, 1)} }
+
+// Push adds an item, unless the queue is closed.
+func (q *Queue[T]) Push(item T) {
+	q.mu.Lock()
+	if !q.closed {
+		q.items = append(q.items, item)
+	}
+	q.mu.Unlock()
+	q.signal()
+}
+
+// Close says that nothing more follows. What is queued is still delivered.
+func (q *Queue[T]) Close() {
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	q.signal()
+}
+
+// Take waits for items and returns all that are queued. It returns none once
+// the queue is closed and empty, or ctx is done.
+func (q *Queue[T]) Take(ctx context.Context) []T {
+	for ctx.Err() == nil {
+		q.mu.Lock()
+		items, closed := q.items, q.closed
+		q.items = nil
+		q.mu.Unlock()
+		if len(items) > 0 || closed {
+			return items
+		}
+		select {
+		case <-q.wake:
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// All yields each item until the queue is closed and empty, or ctx is done.
+func (q *Queue[T]) All(ctx context.Context) func(yield func(T) bool) {
+	return func(yield func(T) bool) {
+		for items := q.Take(ctx); len(items) > 0; items = q.Take(ctx) {
+			for _, item := range items {
+				if ctx.Err() != nil || !yield(item) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (q *Queue[T]) signal() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+}
