@@ -1,0 +1,256 @@
+package audio
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// preRoll is how much of the time before the key a warm microphone adds.
+	preRoll = 300 * time.Millisecond
+	// drainPatience is how long past its latency a stream may take to deliver the last word.
+	drainPatience = 300 * time.Millisecond
+)
+
+// A take is one recording.
+type take struct {
+	sink    func([]int16)
+	preRoll time.Duration // still to be sent
+	endsAt  time.Time     // zero until it is stopped
+	done    func()
+}
+
+// A block is captured audio in its device's format.
+type block struct {
+	device  Device
+	samples []int16
+}
+
+// The microphone carries audio from the device's thread to the current take.
+type microphone struct {
+	rate           int
+	warm           time.Duration
+	changed, needs signal
+	work           signal
+
+	mu        sync.Mutex
+	takes     []*take // all but the last have been stopped
+	warmUntil time.Time
+	attached  bool
+	device    Device
+	latency   time.Duration
+	captured  []block
+	reached   time.Time // how far the captured audio goes, by the clock
+	meter     meter
+
+	// Only run's goroutine uses these.
+	resampler  *Resampler
+	sourceRate int
+	recent     []int16
+}
+
+func newMicrophone(rate int, warm time.Duration, changed, needs signal) *microphone {
+	return &microphone{rate: rate, warm: warm, changed: changed, needs: needs, work: newSignal()}
+}
+
+// record starts a take, with no more pre-roll than our own speaker has been quiet for.
+func (m *microphone) record(sink func([]int16), quietFor time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if last := m.live(); last != nil {
+		last.endsAt = time.Now()
+	}
+	m.takes = append(m.takes, &take{sink: sink, preRoll: min(preRoll, quietFor)})
+	m.meter.begin()
+	m.needs.raise()
+	m.work.raise()
+	m.changed.raise()
+}
+
+func (m *microphone) stop(done func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if last := m.live(); last != nil {
+		last.endsAt, last.done = time.Now().Add(m.latency), done
+		m.warmUntil = time.Now().Add(m.warm)
+	} else {
+		m.takes = append(m.takes, &take{endsAt: time.Now(), done: done})
+	}
+	m.work.raise()
+}
+
+// live is the take that has not been stopped, if any.
+func (m *microphone) live() *take {
+	if n := len(m.takes); n > 0 && m.takes[n-1].endsAt.IsZero() {
+		return m.takes[n-1]
+	}
+	return nil
+}
+
+func (m *microphone) recording() bool {
+	return slices.ContainsFunc(m.takes, func(t *take) bool { return t.sink != nil })
+}
+
+func (m *microphone) need() need {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.recording():
+		return busy
+	case time.Now().Before(m.warmUntil):
+		return standby
+	}
+	return unneeded
+}
+
+func (m *microphone) attach(device Device) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.attached, m.device, m.reached = true, device, time.Time{}
+	m.meter = meter{rate: m.rate, headset: device.isHeadset()}
+	m.changed.raise()
+}
+
+func (m *microphone) started(latency time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.latency = latency
+}
+
+func (m *microphone) detach() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.attached, m.latency = false, 0
+	m.meter.awake, m.meter.level = false, 0
+	m.work.raise()
+	m.changed.raise()
+}
+
+// abandon keeps a recording going, as a device may yet be plugged in, but not the warm period.
+func (m *microphone) abandon() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.warmUntil = time.Time{}
+}
+
+func (m *microphone) exchange(samples []int16) {
+	samples = slices.Clone(samples)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.captured = append(m.captured, block{m.device, samples})
+	// On a busy machine callbacks come late and in bursts, so count samples
+	// rather than trust the time. Counting a little fast makes up for lost ones.
+	length := Duration(len(samples)/m.device.Channels, m.device.Rate)
+	counted, now := m.reached.Add(length+length/8), time.Now()
+	if m.reached.IsZero() || counted.After(now) {
+		counted = now
+	}
+	m.reached = counted
+	m.work.raise()
+}
+
+func (m *microphone) run(ctx context.Context) {
+	for {
+		var overdue <-chan time.Time
+		if deadline := m.deliver(); !deadline.IsZero() {
+			overdue = time.After(time.Until(deadline))
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-m.work:
+		case <-overdue:
+		}
+	}
+}
+
+// deliver passes on what has been captured. While a take drains, it returns when to stop waiting for it.
+func (m *microphone) deliver() (deadline time.Time) {
+	m.mu.Lock()
+	blocks, attached := m.captured, m.attached
+	m.captured = nil
+	var current take
+	if len(m.takes) > 0 {
+		current = *m.takes[0]
+		m.takes[0].preRoll = 0
+	}
+	drained := !attached || len(m.takes) > 1 || !m.reached.Before(current.endsAt)
+	m.mu.Unlock()
+
+	pcm := m.convert(blocks)
+	m.measure(pcm, current.sink != nil)
+	if current.sink != nil {
+		if pcm = slices.Concat(m.lastOf(current.preRoll), pcm); len(pcm) > 0 {
+			current.sink(pcm)
+		}
+	}
+	if current.sink != nil || !attached {
+		m.recent = nil
+	} else {
+		m.recent = append(m.lastOf(preRoll), pcm...)
+	}
+
+	if current.endsAt.IsZero() {
+		return time.Time{}
+	}
+	deadline = current.endsAt.Add(drainPatience)
+	if drained || len(blocks) == 0 && !time.Now().Before(deadline) {
+		m.finish(current)
+		return time.Time{}
+	}
+	return deadline
+}
+
+func (m *microphone) lastOf(d time.Duration) []int16 {
+	return m.recent[max(0, len(m.recent)-Count(d, m.rate)):]
+}
+
+func (m *microphone) convert(blocks []block) (pcm []int16) {
+	for _, b := range blocks {
+		if b.device.Rate != m.sourceRate {
+			m.resampler, m.sourceRate = NewResampler(b.device.Rate, m.rate), b.device.Rate
+		}
+		pcm = append(pcm, m.resampler.Process(downmix(b.samples, b.device.Channels))...)
+	}
+	return pcm
+}
+
+func (m *microphone) measure(pcm []int16, recording bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.attached && len(pcm) > 0 && m.meter.add(pcm, recording) {
+		m.changed.raise()
+	}
+}
+
+func (m *microphone) finish(t take) {
+	m.mu.Lock()
+	m.takes = m.takes[1:]
+	if t.sink != nil && !m.recording() {
+		m.meter.end()
+	}
+	m.mu.Unlock()
+	m.work.raise()
+	m.needs.raise()
+	m.changed.raise()
+	if t.done != nil {
+		t.done()
+	}
+}
+
+func (m *microphone) report(status *Status) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.attached && m.meter.awake:
+		status.Mic = MicOpen
+	case m.attached || m.recording() && !status.Input.Fault.Unusable():
+		status.Mic = MicWaking
+	}
+	status.Level, status.Headset = m.meter.level, m.attached && m.meter.headset
+	if m.meter.allZero && !status.Input.Fault.Unusable() {
+		status.Input.Fault = AllZero
+	}
+}

@@ -1,0 +1,96 @@
+// Package portaudio is the audio.Driver for real sound cards, and the only code that needs cgo to reach them.
+package portaudio
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	pa "github.com/gordonklaus/portaudio"
+
+	"qwenaudio/audio"
+)
+
+const (
+	// period is the audio in one callback.
+	period = 10 * time.Millisecond
+	// The speaker's buffer is also the time that an interruption takes.
+	outputBuffer = 20 * time.Millisecond
+	inputBuffer  = 30 * time.Millisecond
+	// maxChannels is enough for speech; a sound server offers dozens that it does not have.
+	maxChannels = 2
+)
+
+// Driver is PortAudio. The library's state is global, so a process may use one at a time.
+type Driver struct{}
+
+// Scan restarts PortAudio, which looks for devices at no other time.
+func (d Driver) Scan() ([]audio.Device, error) {
+	d.Close()
+	if err := pa.Initialize(); err != nil {
+		return nil, fmt.Errorf("start PortAudio: %w", err)
+	}
+	infos, err := pa.Devices()
+	if err != nil {
+		return nil, fmt.Errorf("list sound devices: %w", err)
+	}
+	// These fail when there is no default, and then no device is marked as one.
+	defaultInput, _ := pa.DefaultInputDevice()
+	defaultOutput, _ := pa.DefaultOutputDevice()
+	var devices []audio.Device
+	add := func(info *pa.DeviceInfo, direction audio.Direction, channels int, isDefault bool) {
+		if channels > 0 && info.DefaultSampleRate >= 1 {
+			devices = append(devices, audio.Device{
+				ID: info.Index, Name: info.Name, Direction: direction, Default: isDefault,
+				Rate: int(info.DefaultSampleRate), Channels: min(channels, maxChannels),
+			})
+		}
+	}
+	for _, info := range infos {
+		add(info, audio.Input, info.MaxInputChannels, info == defaultInput)
+		add(info, audio.Output, info.MaxOutputChannels, info == defaultOutput)
+	}
+	return devices, nil
+}
+
+// Open starts a stream in one direction.
+func (Driver) Open(device audio.Device, exchange func([]int16)) (audio.Stream, error) {
+	infos, err := pa.Devices()
+	if err != nil {
+		return nil, err
+	}
+	parameters := pa.StreamParameters{
+		SampleRate:      float64(device.Rate),
+		FramesPerBuffer: audio.Count(period, device.Rate),
+		Flags:           pa.DitherOff, // dither would hide a microphone that gives only zeros
+	}
+	side := pa.StreamDeviceParameters{Device: infos[device.ID], Channels: device.Channels}
+	if device.Direction == audio.Input {
+		side.Latency = inputBuffer
+		parameters.Input = side
+	} else {
+		side.Latency = outputBuffer
+		parameters.Output = side
+	}
+	native, err := pa.OpenStream(parameters, exchange)
+	if err != nil {
+		return nil, err
+	}
+	if err := native.Start(); err != nil {
+		return nil, errors.Join(err, native.Close())
+	}
+	return stream{native}, nil
+}
+
+// Close stops PortAudio. Its only error is that it was not running.
+func (Driver) Close() { _ = pa.Terminate() }
+
+type stream struct{ native *pa.Stream }
+
+func (s stream) Latency() time.Duration {
+	info := s.native.Info()
+	return info.InputLatency + info.OutputLatency
+}
+
+// Close drops queued sound. A dead stream reports errors here that nothing can act on.
+func (s stream) Close() { _ = s.native.Close() }
