@@ -1,7 +1,6 @@
 package logging
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -25,12 +24,7 @@ func (f *rotatingFile) Write(line []byte) (int, error) {
 	} else if info.Size() > 0 && info.Size()+int64(len(line)) > int64(f.maxBytes) {
 		f.rotate()
 	}
-	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, safefile.FileMode)
-	if err != nil {
-		return 0, err
-	}
-	n, err := file.Write(line)
-	return n, errors.Join(err, file.Close())
+	return safefile.Append(f.path, line)
 }
 
 func (f *rotatingFile) rotate() {

@@ -40,11 +40,7 @@ func (q *Queue[T]) Close() {
 // the queue is closed and empty, or ctx is done.
 func (q *Queue[T]) Take(ctx context.Context) []T {
 	for ctx.Err() == nil {
-		q.mu.Lock()
-		items, closed := q.items, q.closed
-		q.items = nil
-		q.mu.Unlock()
-		if len(items) > 0 || closed {
+		if items, closed := q.drain(); len(items) > 0 || closed {
 			return items
 		}
 		select {
@@ -53,6 +49,19 @@ func (q *Queue[T]) Take(ctx context.Context) []T {
 		}
 	}
 	return nil
+}
+
+// Drain returns what is queued, without waiting.
+func (q *Queue[T]) Drain() []T {
+	items, _ := q.drain()
+	return items
+}
+
+func (q *Queue[T]) drain() (items []T, closed bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	items, q.items = q.items, nil
+	return items, q.closed
 }
 
 // All yields each item until the queue is closed and empty, or ctx is done.

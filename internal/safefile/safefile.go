@@ -54,3 +54,13 @@ func Ensure(path string, content []byte) error {
 	}
 	return nil
 }
+
+// Append adds content to the end of path in one write, creating the file if need be.
+func Append(path string, content []byte) (written int, err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, FileMode)
+	if err != nil {
+		return 0, err
+	}
+	written, err = file.Write(content)
+	return written, errors.Join(err, file.Close())
+}

@@ -1,0 +1,162 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"qwenaudio/internal/api"
+)
+
+// An Exchange is one turn as it is remembered.
+type Exchange struct {
+	TurnID string
+	User   string
+	Steps  []Step
+	// Interrupted means that the answer was cut short, after HeardMs of its sound.
+	Interrupted bool
+	HeardMs     int
+}
+
+// A Step is a stretch of the answer, and the tools that the model called after it.
+type Step struct {
+	Text  string
+	Calls []Call
+}
+
+// A Call is one run of a tool.
+type Call struct {
+	ID        string `json:"id"`
+	Name      string `json:"name,omitempty"`
+	Arguments string `json:"arguments,omitempty"`
+	Result    string `json:"result,omitempty"`
+}
+
+// unfinished stands as a call's result until the real one comes, so that no history holds a call without one.
+const unfinished = `{"status":"unfinished"}`
+
+// Answer is all that the assistant wrote.
+func (e Exchange) Answer() string {
+	var parts []string
+	for _, step := range e.Steps {
+		if text := strings.TrimSpace(step.Text); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// A record is one change to a history, and one line of its journal.
+type record struct {
+	Kind    recordKind `json:"kind"`
+	TurnID  string     `json:"turnId"`
+	At      int64      `json:"at,omitempty"` // Unix milliseconds
+	Text    string     `json:"text,omitempty"`
+	Call    *Call      `json:"call,omitempty"`
+	HeardMs int        `json:"heardMs,omitempty"`
+}
+
+type recordKind string
+
+const (
+	userSaid     recordKind = "user"
+	answerGrew   recordKind = "answer"
+	toolCalled   recordKind = "call"
+	toolReturned recordKind = "result"
+	answerDone   recordKind = "done"
+	answerCut    recordKind = "cut"
+)
+
+// A history is changed only by records, so that replaying a journal rebuilds it exactly.
+type history struct {
+	exchanges []Exchange
+	index     map[string]int // by turn id
+}
+
+func (h *history) find(turnID string) *Exchange {
+	if at, ok := h.index[turnID]; ok {
+		return &h.exchanges[at]
+	}
+	return nil
+}
+
+func (h *history) apply(change record) {
+	exchange := h.find(change.TurnID)
+	if exchange == nil {
+		if h.index == nil {
+			h.index = map[string]int{}
+		}
+		h.index[change.TurnID] = len(h.exchanges)
+		// It counts as interrupted until it is done, which is also right after a crash.
+		h.exchanges = append(h.exchanges, Exchange{TurnID: change.TurnID, Interrupted: true})
+		exchange = h.find(change.TurnID)
+	}
+	last := len(exchange.Steps) - 1
+	switch change.Kind {
+	case userSaid:
+		exchange.User = change.Text
+	case answerGrew:
+		if last < 0 || len(exchange.Steps[last].Calls) > 0 {
+			exchange.Steps, last = append(exchange.Steps, Step{}), last+1
+		}
+		exchange.Steps[last].Text += change.Text
+	case toolCalled:
+		if last < 0 {
+			exchange.Steps, last = append(exchange.Steps, Step{}), 0
+		}
+		call := *change.Call
+		call.Result = unfinished
+		exchange.Steps[last].Calls = append(exchange.Steps[last].Calls, call)
+	case toolReturned:
+		if call := exchange.call(change.Call.ID); call != nil {
+			call.Result = change.Call.Result
+		}
+	case answerDone:
+		exchange.Interrupted = false
+	case answerCut:
+		exchange.Interrupted, exchange.HeardMs = true, change.HeardMs
+	}
+}
+
+func (e *Exchange) call(id string) *Call {
+	for _, step := range e.Steps {
+		if at := slices.IndexFunc(step.Calls, func(call Call) bool { return call.ID == id }); at >= 0 {
+			return &step.Calls[at]
+		}
+	}
+	return nil
+}
+
+// before copies the exchanges other than turnID's, for another goroutine.
+func (h *history) before(turnID string) []Exchange {
+	exchanges := slices.DeleteFunc(slices.Clone(h.exchanges), func(e Exchange) bool { return e.TurnID == turnID })
+	for i := range exchanges {
+		steps := slices.Clone(exchanges[i].Steps)
+		for j := range steps {
+			steps[j].Calls = slices.Clone(steps[j].Calls)
+		}
+		exchanges[i].Steps = steps
+	}
+	return exchanges
+}
+
+// maxHistoryBytes keeps the History event, escapes and all, inside one frame.
+const maxHistoryBytes = api.MaxFrameBytes / 8
+
+// messages is the end of the history as clients see it. The turn in progress is not yet interrupted.
+func (h *history) messages(inProgress string) []api.Message {
+	var messages []api.Message
+	room := maxHistoryBytes
+	for _, exchange := range slices.Backward(h.exchanges) {
+		answer := exchange.Answer()
+		if room -= len(answer) + len(exchange.User) + 100; room < 0 {
+			break
+		}
+		if answer != "" {
+			cut := exchange.Interrupted && exchange.TurnID != inProgress
+			messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.Assistant, Content: answer, Interrupted: cut})
+		}
+		messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.User, Content: exchange.User})
+	}
+	slices.Reverse(messages)
+	return messages
+}

@@ -1,0 +1,76 @@
+package local
+
+import (
+	"context"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"qwenaudio/internal/llm"
+	"qwenaudio/internal/ollama"
+	"qwenaudio/internal/speech"
+)
+
+// Engines keeps models loaded between turns and clients. Voices with the same models share them.
+type Engines struct {
+	speech  pool[speech.Spec, *speechEngine]
+	servers pool[serverKey, *llmServer]
+}
+
+// NewEngines starts nothing yet. Ollama's output goes to log.
+func NewEngines(log io.Writer) *Engines {
+	engines := &Engines{}
+	engines.speech.start = startSpeech
+	engines.servers.start = func(ctx context.Context, key serverKey) (*llmServer, error) {
+		key.options.Log = log
+		return startServer(ctx, key)
+	}
+	return engines
+}
+
+// Loaded reports whether leaving now would cost the next turn a wait.
+func (e *Engines) Loaded() bool { return e.speech.loaded() || e.servers.loaded() }
+
+// Close stops every engine.
+func (e *Engines) Close() {
+	var both sync.WaitGroup
+	both.Go(e.speech.close)
+	both.Go(e.servers.close)
+	both.Wait()
+}
+
+type speechEngine struct {
+	*speech.Worker
+	// letterCost is how many nanoseconds synthesis takes for one unit of spoken.Length; 0 until measured.
+	letterCost atomic.Int64
+}
+
+func startSpeech(ctx context.Context, spec speech.Spec) (*speechEngine, error) {
+	// The engine's complaints quote the text that it was given, so they stay out of the log.
+	worker, err := speech.Start(ctx, spec, io.Discard)
+	return &speechEngine{Worker: worker}, err
+}
+
+type serverKey struct {
+	options ollama.Options
+	model   string
+}
+
+type llmServer struct {
+	*ollama.Server
+	endpoint llm.Endpoint
+	info     ollama.ModelInfo
+}
+
+func startServer(ctx context.Context, key serverKey) (*llmServer, error) {
+	server, err := ollama.Start(ctx, key.options)
+	if err != nil {
+		return nil, err
+	}
+	info, err := server.Load(ctx, key.model)
+	if err != nil {
+		server.Close()
+		return nil, err
+	}
+	return &llmServer{server, llm.Endpoint{BaseURL: server.BaseURL(), Model: key.model}, info}, nil
+}

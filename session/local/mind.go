@@ -1,0 +1,101 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/llm"
+	"qwenaudio/session"
+)
+
+const (
+	// answerTokens is the room kept for an answer, and the most that our own model may write.
+	answerTokens = 1024
+	// maxRounds stops a model that goes on calling tools although they are refused.
+	maxRounds = 14
+)
+
+// A mind is the language model of a turn.
+type mind struct {
+	endpoint      llm.Endpoint
+	contextTokens int
+	ours          bool // in an Ollama that we started
+	thinks        bool
+	refusesTools  *atomic.Bool
+}
+
+// readAhead has our own model read the prompt while the user speaks, so that only the question is left.
+func (m mind) readAhead(ctx context.Context, turn session.Turn) {
+	if !m.ours {
+		return
+	}
+	if request, err := m.request(turn, "?"); err == nil {
+		request.MaxTokens = 1
+		_, _ = m.endpoint.Stream(ctx, request, nil) // the real request will report what is wrong
+	}
+}
+
+// answer writes the reply to question, running the tools that the model calls on the way.
+func (m mind) answer(ctx context.Context, turn session.Turn, question string, write func(string), call func(llm.Call) string) error {
+	request, err := m.request(turn, question)
+	if err != nil {
+		return err
+	}
+	wrote, usedIDs := false, map[string]bool{}
+	for round := range maxRounds {
+		reply, err := m.endpoint.Stream(ctx, request, write)
+		if errors.Is(err, llm.ErrNoTools) && round == 0 {
+			request.Tools = nil
+			if reply, err = m.endpoint.Stream(ctx, request, write); err == nil {
+				m.refusesTools.Store(true)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if wrote = wrote || reply.Text != ""; len(reply.Calls) == 0 {
+			if !wrote {
+				return errors.New("the language model gave an empty answer")
+			}
+			return nil
+		}
+		step := session.Step{Text: reply.Text}
+		for _, asked := range reply.Calls {
+			if usedIDs[asked.ID] { // some servers number each reply's calls afresh
+				asked.ID = fmt.Sprintf("%s_%d", asked.ID, len(usedIDs))
+			}
+			usedIDs[asked.ID] = true
+			step.Calls = append(step.Calls, session.Call{ID: asked.ID, Name: asked.Name, Arguments: asked.Arguments, Result: call(asked)})
+		}
+		request.Messages = appendStep(request.Messages, step)
+	}
+	return errors.New("the language model kept calling tools, and never answered")
+}
+
+// request builds the prompt from as much history as fits.
+func (m mind) request(turn session.Turn, question string) (llm.Request, error) {
+	request := llm.Request{SkipThinking: m.thinks, Messages: []llm.Message{{Role: llm.System, Text: turn.Instructions}}}
+	room := m.contextTokens - answerTokens - tokens(turn.Instructions)
+	if !m.refusesTools.Load() {
+		for _, tool := range turn.Tools {
+			request.Tools = append(request.Tools, llm.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters})
+			room -= tokens(tool.Name + tool.Description + string(tool.Parameters))
+		}
+	}
+	if m.ours {
+		request.MaxTokens = answerTokens
+		// Ollama would cut the prompt without a word.
+		if over := tokens(question) - room; over > 0 {
+			return request, fmt.Errorf("the message and your documents come to about %d tokens, and the language model has room for %d: shorten them, or raise %s",
+				m.contextTokens-answerTokens+over, m.contextTokens-answerTokens, config.LLMContext.Name)
+		}
+	}
+	for _, exchange := range recent(turn.History, room, tokens(question)) {
+		request.Messages = appendExchange(request.Messages, exchange)
+	}
+	request.Messages = appendUser(request.Messages, question)
+	return request, nil
+}

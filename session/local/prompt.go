@@ -1,0 +1,91 @@
+package local
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"qwenaudio/internal/llm"
+	"qwenaudio/session"
+)
+
+// recent is the end of history that fits in room tokens beside the question.
+// When history overflows, half of it goes at once: dropping a turn at a time
+// would change the prompt's start, and void the model's cache, at every turn.
+func recent(history []session.Exchange, room, question int) []session.Exchange {
+	const usualQuestion = 200
+	sizes := make([]int, len(history))
+	first, total := 0, 0
+	shrinkTo := func(limit, end int) {
+		for ; total > limit && first < end; first++ {
+			total -= sizes[first]
+		}
+	}
+	for i, exchange := range history {
+		sizes[i] = exchangeTokens(exchange)
+		if total += sizes[i]; total > room-usualQuestion {
+			shrinkTo(room/2, i)
+		}
+	}
+	shrinkTo(room-question, len(history))
+	return history[first:]
+}
+
+func exchangeTokens(exchange session.Exchange) int {
+	total := tokens(exchange.User)
+	for _, step := range exchange.Steps {
+		total += tokens(step.Text)
+		for _, call := range step.Calls {
+			total += tokens(call.Name+call.Arguments) + tokens(call.Result)
+		}
+	}
+	return total
+}
+
+// tokens is a generous estimate of a message's size, since endpoints do not lend their tokenizers.
+func tokens(text string) int {
+	const framing, quartersPerToken = 6, 4
+	quarters := 0
+	for _, r := range text {
+		switch {
+		case r >= 0x2E80: // Chinese, Japanese, Korean, emoji
+			quarters += 4
+		case r >= utf8.RuneSelf:
+			quarters += 2
+		case unicode.IsLetter(r) || r == ' ':
+			quarters++
+		default: // digits and signs are mostly a token each
+			quarters += 4
+		}
+	}
+	return framing + quarters/quartersPerToken
+}
+
+func appendExchange(messages []llm.Message, exchange session.Exchange) []llm.Message {
+	if exchange.User == "" {
+		return messages
+	}
+	messages = appendUser(messages, exchange.User)
+	for _, step := range exchange.Steps {
+		messages = appendStep(messages, step)
+	}
+	return messages
+}
+
+// appendUser joins a question to one that got no answer, since some models' templates insist on taking turns.
+func appendUser(messages []llm.Message, text string) []llm.Message {
+	if last := &messages[len(messages)-1]; last.Role == llm.User {
+		last.Text += "\n\n" + text
+		return messages
+	}
+	return append(messages, llm.Message{Role: llm.User, Text: text})
+}
+
+func appendStep(messages []llm.Message, step session.Step) []llm.Message {
+	said := llm.Message{Role: llm.Assistant, Text: step.Text}
+	var results []llm.Message
+	for _, call := range step.Calls {
+		said.Calls = append(said.Calls, llm.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+		results = append(results, llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: call.Result})
+	}
+	return append(append(messages, said), results...)
+}

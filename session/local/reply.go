@@ -1,0 +1,105 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"qwenaudio/internal/llm"
+	"qwenaudio/internal/queue"
+	"qwenaudio/session"
+)
+
+// A reply is an answer in the making. Nothing of it reaches the user, and none
+// of its tools runs, until it is delivered, so it can start on a guess.
+type reply struct {
+	question  string
+	cancel    context.CancelFunc
+	reports   *queue.Queue[func()] // calls of the turn's Reporter, in order
+	delivered chan struct{}
+	err       error // set before reports closes
+}
+
+// reply starts writing and speaking the answer to question.
+func (p parts) reply(ctx context.Context, turn session.Turn, question string) *reply {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &reply{question: question, cancel: cancel, reports: queue.New[func()](), delivered: make(chan struct{})}
+	written := queue.New[string]()
+	var thinkErr, speakErr error
+	var both sync.WaitGroup
+	both.Go(func() {
+		defer written.Close()
+		thinkErr = r.think(ctx, p, turn, written)
+	})
+	if !turn.Silent {
+		both.Go(func() { speakErr = r.speak(ctx, p, turn, written) })
+	}
+	go func() {
+		both.Wait()
+		r.err = cmp.Or(thinkErr, speakErr)
+		r.reports.Close()
+	}()
+	return r
+}
+
+func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[string]) error {
+	mind, err := p.mind(ctx)
+	if err != nil {
+		return err
+	}
+	write := func(text string) {
+		r.reports.Push(func() { turn.Write(text) })
+		written.Push(text)
+	}
+	call := func(call llm.Call) string {
+		written.Push("\n") // "Let me check." need not wait for the tool
+		result := make(chan string, 1)
+		r.reports.Push(func() {
+			go func() {
+				result <- turn.Call(ctx, session.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+			}()
+		})
+		select {
+		case text := <-result:
+			return text
+		case <-ctx.Done():
+			return ""
+		}
+	}
+	return mind.answer(ctx, turn, r.question, write, call)
+}
+
+func (r *reply) speak(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[string]) error {
+	engine, err := p.speech.wait(ctx)
+	if err != nil {
+		return err
+	}
+	reader := narrator{
+		say: engine.Say, letterCost: &engine.letterCost, delivered: r.delivered,
+		play: func(pcm []int16) { r.reports.Push(func() { turn.Speak(pcm) }) },
+	}
+	return reader.read(ctx, written)
+}
+
+// answers reports whether r, which may be nil, is the reply to question.
+func (r *reply) answers(question string) bool { return r != nil && r.question == question }
+
+// abandon stops r, which may be nil.
+func (r *reply) abandon() {
+	if r != nil {
+		r.cancel()
+	}
+}
+
+// deliver reports what there is of the answer, and the rest as it comes.
+func (r *reply) deliver(ctx context.Context) error {
+	defer r.cancel()
+	close(r.delivered)
+	for report := range r.reports.All(ctx) {
+		report()
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return r.err
+}

@@ -1,0 +1,200 @@
+// Package local is the voice that runs on the user's machine: speech
+// recognition, a language model and speech synthesis, overlapped.
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/llm"
+	"qwenaudio/internal/models"
+	"qwenaudio/internal/speech"
+	"qwenaudio/session"
+)
+
+// A Voice is one client's choice of models.
+type Voice struct {
+	engines  *Engines
+	settings config.Values
+	locale   string
+	used     atomic.Bool // a turn has begun
+	noTools  atomic.Bool // the user's endpoint has refused tools
+
+	mu  sync.Mutex
+	kit *models.Kit // once it is installed
+}
+
+// New loads nothing yet.
+func New(engines *Engines, settings config.Values, locale string) *Voice {
+	return &Voice{engines: engines, settings: settings, locale: locale}
+}
+
+// Close lets other voices have the memory of this one's models.
+func (v *Voice) Close() {
+	v.engines.speech.release(v)
+	v.engines.servers.release(v)
+}
+
+// Ready loads the models, and has our own language model read the prompt.
+func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Description, error) {
+	parts, err := v.load(next)
+	if err != nil {
+		return session.Description{}, err
+	}
+	mind, err := parts.mind(ctx)
+	if err != nil {
+		return session.Description{}, err
+	}
+	if parts.speech != nil {
+		if !v.used.Load() {
+			mind.readAhead(ctx, next)
+		}
+		engine, err := parts.speech.wait(ctx)
+		if err != nil {
+			return session.Description{}, err
+		}
+		if err := engine.Ready(ctx); err != nil {
+			return session.Description{}, err
+		}
+	}
+	if parts.server == nil {
+		return session.Description{Label: "local voice", Model: mind.endpoint.Model}, nil
+	}
+	return session.Description{Label: "local voice", Model: parts.kit.Set, Trial: parts.kit.Trial}, nil
+}
+
+// Run takes one turn.
+func (v *Voice) Run(ctx context.Context, turn session.Turn) error {
+	v.used.Store(true)
+	parts, err := v.load(turn)
+	if errors.Is(err, models.ErrMissing) && turn.Audio == nil {
+		turn.Silent = true // the user's own endpoint can still answer in text
+		parts, err = v.load(turn)
+	}
+	if err != nil {
+		return err
+	}
+	if turn.Audio == nil {
+		return parts.reply(ctx, turn, turn.Text).deliver(ctx)
+	}
+	return parts.listen(ctx, turn)
+}
+
+// parts are the engines of one turn, which may still be starting.
+type parts struct {
+	voice  *Voice
+	kit    models.Kit
+	speech *launch[*speechEngine] // nil if the turn has no sound
+	server *launch[*llmServer]    // nil with the user's own endpoint
+}
+
+// load starts, side by side, whichever engines the turn needs.
+func (v *Voice) load(turn session.Turn) (parts, error) {
+	loading := parts{voice: v}
+	needsSpeech, needsServer := turn.Audio != nil || !turn.Silent, v.settings.Get(config.LLMBaseURL) == ""
+	if !needsServer && v.settings.Get(config.LLMModel) == "" {
+		return loading, fmt.Errorf("%s is set, so %s must name one of its models", config.LLMBaseURL.Name, config.LLMModel.Name)
+	}
+	if !needsSpeech && !needsServer {
+		return loading, nil
+	}
+	var err error
+	if loading.kit, err = v.resolve(); err != nil {
+		return loading, err
+	}
+	if needsSpeech {
+		loading.speech = v.engines.speech.use(v, loading.kit.Speech)
+	}
+	if needsServer {
+		loading.server = v.engines.servers.use(v, serverKey{loading.kit.Ollama, loading.kit.LLM})
+	}
+	return loading, nil
+}
+
+func (v *Voice) resolve() (models.Kit, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.kit != nil {
+		return *v.kit, nil
+	}
+	kit, err := Store(v.settings, io.Discard).Resolve(Choice(v.settings, v.locale))
+	if errors.Is(err, models.ErrMissing) {
+		return kit, &session.CodedError{Code: api.ModelsMissing, Err: err}
+	}
+	if err != nil {
+		return kit, err
+	}
+	kit.Speech.Language = cmp.Or(v.settings.Get(config.LocalLanguage), kit.Speech.Language)
+	kit.Ollama.ContextTokens, kit.Ollama.Log = v.settings.Int(config.LLMContext), nil
+	v.kit = &kit
+	return kit, nil
+}
+
+// mind waits for the language model.
+func (p parts) mind(ctx context.Context) (mind, error) {
+	settings := p.voice.settings
+	if p.server == nil {
+		endpoint := llm.Endpoint{BaseURL: settings.Get(config.LLMBaseURL), APIKey: settings.Get(config.LLMKey), Model: settings.Get(config.LLMModel)}
+		return mind{endpoint: endpoint, contextTokens: settings.Int(config.LLMContext), refusesTools: &p.voice.noTools}, nil
+	}
+	server, err := p.server.wait(ctx)
+	if err != nil {
+		return mind{}, err
+	}
+	p.voice.noTools.Store(!server.info.Tools)
+	return mind{
+		endpoint: server.endpoint, contextTokens: server.info.ContextTokens, refusesTools: &p.voice.noTools,
+		ours: true, thinks: server.info.Thinking,
+	}, nil
+}
+
+// listen hears the user out, and answers. At each pause our own language model
+// starts on the words so far, so that if they were the last, the answer is under
+// way by the time the key is up. Another's endpoint gets nothing until then.
+func (p parts) listen(ctx context.Context, turn session.Turn) error {
+	go func() {
+		if mind, err := p.mind(ctx); err == nil {
+			mind.readAhead(ctx, turn)
+		}
+	}()
+	engine, err := p.speech.wait(ctx)
+	if err != nil {
+		return err
+	}
+	var early *reply
+	defer func() { early.abandon() }()
+	text, err := engine.Hear(ctx, turn.Audio, speech.HearOptions{
+		EndAfter: turn.EndAfter,
+		Speech: func() {
+			early.abandon()
+			early = nil
+			turn.SpeechBegan()
+		},
+		Draft: func(text string, settled bool) {
+			turn.Draft(text)
+			if settled && text != "" && p.server != nil && !early.answers(text) {
+				early.abandon()
+				early = p.reply(ctx, turn, text)
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	if text == "" {
+		return session.ErrNoSpeech
+	}
+	turn.Heard(text)
+	if !early.answers(text) {
+		early.abandon()
+		early = p.reply(ctx, turn, text)
+	}
+	return early.deliver(ctx)
+}

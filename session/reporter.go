@@ -1,0 +1,116 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/session/tools"
+)
+
+// maxCallsPerTurn stops a model that calls tools in a loop.
+const maxCallsPerTurn = 12
+
+// A reporter carries a voice's progress over to the session's goroutine.
+type reporter struct {
+	s *Session
+	t *turn
+}
+
+// do drops the step if the turn has ended by the time that it comes up.
+func (r reporter) do(step func()) {
+	r.s.work.Push(func() {
+		if r.s.current == r.t {
+			step()
+		}
+	})
+}
+
+func (r reporter) SpeechBegan() { r.do(func() { r.s.announce(r.t) }) }
+
+func (r reporter) Draft(text string) {
+	r.do(func() {
+		r.s.announce(r.t)
+		r.s.broadcast(api.Event{Type: api.TranscriptDelta, Role: api.User, Content: text, Replace: true, TurnID: r.t.id})
+	})
+}
+
+func (r reporter) Heard(text string) {
+	r.do(func() {
+		r.s.announce(r.t)
+		r.s.hear(r.t, text)
+	})
+}
+
+func (r reporter) Write(text string) {
+	r.answer(func() {
+		exchange := r.s.past.find(r.t.id)
+		shown := text
+		if steps := exchange.Steps; len(steps) > 0 && len(steps[len(steps)-1].Calls) > 0 && exchange.Answer() != "" {
+			shown = "\n\n" + text
+		}
+		r.s.remember(r.t, record{Kind: answerGrew, Text: text})
+		r.s.broadcast(r.t.event(api.Event{Type: api.TranscriptDelta, Role: api.Assistant, Content: shown}))
+	})
+}
+
+func (r reporter) Speak(pcm []int16) {
+	r.answer(func() {
+		if !r.t.spoke {
+			r.t.spoke = true
+			r.t.mark("soundMs")
+			if r.t.client.Receipts {
+				r.s.sounding = r.t
+			}
+		}
+		r.t.client.Send(r.t.event(api.Event{Type: api.AudioDelta, Audio: audio.Bytes(pcm), SampleRate: api.OutputRate}))
+	})
+}
+
+// answer is do for a part of the answer, the first of which opens it.
+func (r reporter) answer(step func()) {
+	r.do(func() {
+		if !r.t.answering {
+			r.t.answering = true
+			r.t.mark("answerMs")
+			r.s.broadcast(r.t.event(api.Event{Type: api.ResponseStarted}))
+		}
+		step()
+	})
+}
+
+func (r reporter) Call(ctx context.Context, call Call) string {
+	result := make(chan string, 1)
+	r.answer(func() {
+		if earlier := r.s.past.find(r.t.id).call(call.ID); earlier != nil {
+			result <- earlier.Result
+			return
+		}
+		r.s.remember(r.t, record{Kind: toolCalled, Call: &call})
+		r.t.calls++
+		go r.runTool(call, r.t.calls > maxCallsPerTurn, result)
+	})
+	select {
+	case text := <-result:
+		return text
+	case <-ctx.Done():
+		return unfinished
+	}
+}
+
+// runTool outlives an interruption, and its result still enters the history:
+// a model that never learnt of it would run the tool again.
+func (r reporter) runTool(call Call, overLimit bool, result chan<- string) {
+	began := time.Now()
+	outcome := tools.Failure("tool_loop_limit", "Too many tool calls in one turn. Answer with what you have.")
+	if !overLimit {
+		outcome = r.t.client.Tools.Run(context.Background(), call.Name, call.Arguments)
+	}
+	shown := &api.ToolCall{Name: call.Name, DurationMs: time.Since(began).Milliseconds(), Failed: outcome.Failed}
+	r.s.work.Push(func() {
+		r.s.remember(r.t, record{Kind: toolReturned, Call: &Call{ID: call.ID, Result: outcome.JSON}})
+		r.s.broadcast(api.Event{Type: api.ToolDone, TurnID: r.t.id, Tool: shown})
+		result <- outcome.JSON
+	})
+}

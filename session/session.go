@@ -1,0 +1,212 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/queue"
+	"qwenaudio/session/tools"
+)
+
+// A Client is one party to a conversation, with the world that its turns run in.
+type Client struct {
+	// Send must not wait.
+	Send         func(api.Event)
+	Voice        Voice
+	Provider     string
+	Instructions func() string
+	Tools        tools.Set
+	Directory    string
+	// Silent clients take no sound.
+	Silent bool
+	// Receipts means that the client tells what its speaker is doing.
+	Receipts bool
+	// Continuous clients stream their microphone without marking turns.
+	Continuous bool
+	// Unstored clients' turns stay off the disk.
+	Unstored bool
+}
+
+// A Session is one conversation. Its methods only queue work for its owner
+// goroutine, which alone touches the fields, so none of them waits.
+type Session struct {
+	work   *queue.Queue[func()]
+	closed chan struct{}
+	log    *slog.Logger
+
+	clients []*Client
+	past    history
+	journal *journal
+	// storeFailed keeps a full disk from being reported at every sentence.
+	storeFailed bool
+
+	current  *turn           // being heard or answered
+	sounding *turn           // its speech may still be playing
+	silenced *turn           // the last to be cut off, whose receipt may still come
+	lastRun  <-chan struct{} // closes when the newest turn's voice has returned
+	state    string
+}
+
+// Open starts the conversation named id, going on from what dir stores of it.
+func Open(dir, id string, log *slog.Logger) (*Session, error) {
+	if err := CheckID(id); err != nil {
+		return nil, err
+	}
+	idle := make(chan struct{})
+	close(idle)
+	s := &Session{work: queue.New[func()](), closed: make(chan struct{}), log: log.With("sessionId", id), lastRun: idle, state: api.Idle}
+	var err error
+	if s.journal, err = openJournal(dir, id, &s.past); err != nil {
+		return nil, err
+	}
+	go func() {
+		defer close(s.closed)
+		for step := range s.work.All(context.Background()) {
+			step()
+			s.publishState()
+		}
+	}()
+	return s, nil
+}
+
+// Close interrupts what is going on, and waits until it is stored.
+func (s *Session) Close() {
+	s.work.Push(func() { s.interrupt() })
+	s.work.Close()
+	<-s.closed
+}
+
+// Join adds a client, sends it the conversation so far, and readies its voice until ctx is done.
+func (s *Session) Join(ctx context.Context, client *Client) {
+	s.work.Push(func() {
+		s.clients = append(s.clients, client)
+		inProgress := ""
+		if s.current != nil {
+			inProgress = s.current.id
+		}
+		if messages := s.past.messages(inProgress); len(messages) > 0 {
+			client.Send(api.Event{Type: api.History, Messages: messages})
+		}
+		go s.ready(ctx, client, Turn{History: s.past.before(""), Tools: client.Tools, Silent: client.Silent})
+	})
+}
+
+func (s *Session) ready(ctx context.Context, client *Client, next Turn) {
+	status := api.Event{Type: api.VoiceConnection, State: api.Connecting, Provider: client.Provider}
+	client.Send(status)
+	began := time.Now()
+	next.Instructions = client.Instructions()
+	voice, err := client.Voice.Ready(ctx, next)
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		s.log.Warn("voice.unavailable", "provider", client.Provider, "message", err)
+		status.State, status.Message, status.Code = api.Unavailable, err.Error(), Failure(err, "").Code
+		client.Send(status)
+		return
+	}
+	s.log.Info("voice.ready", "provider", client.Provider, "durationMs", time.Since(began).Milliseconds())
+	status.State = api.Connected
+	client.Send(status)
+	ready := api.Event{Type: api.VoiceReady, InputSampleRate: api.InputRate, Provider: client.Provider, ProviderLabel: voice.Label, Model: voice.Model}
+	if voice.Trial {
+		ready.Note = api.TrialModels
+	}
+	client.Send(ready)
+}
+
+// Leave removes a client, and ends its turn.
+func (s *Session) Leave(client *Client) {
+	s.Withdraw(client)
+	s.work.Push(func() {
+		s.clients = slices.DeleteFunc(s.clients, func(other *Client) bool { return other == client })
+	})
+}
+
+// Withdraw ends the client's turn, if it has one, and leaves others' alone.
+func (s *Session) Withdraw(client *Client) {
+	s.work.Push(func() {
+		if s.current.isFrom(client) {
+			s.stopTurn()
+		}
+		if s.sounding.isFrom(client) {
+			s.stopSound(api.UserInterruption)
+		}
+	})
+}
+
+// Handle acts on one event of a client. Events that do not concern a conversation are ignored.
+func (s *Session) Handle(client *Client, event api.Event) {
+	s.work.Push(func() {
+		switch event.Type {
+		case api.InputStart:
+			s.startRecording(client, event)
+		case api.AudioAppend:
+			s.appendAudio(client, event.Audio)
+		case api.InputCommit:
+			if s.current.isFrom(client) {
+				s.current.commit()
+			}
+		case api.InputCancel:
+			if s.current.isFrom(client) && s.current.audio != nil {
+				s.stopTurn()
+			}
+		case api.InputMessage, api.TextMessage:
+			s.startTyped(client, event)
+		case api.Interrupt:
+			s.interrupt()
+		case api.PlaybackStarted, api.PlaybackEnded, api.PlaybackCancelled:
+			s.takeReceipt(client, event)
+		}
+	})
+}
+
+func (s *Session) broadcast(event api.Event) {
+	for _, client := range s.clients {
+		client.Send(event)
+	}
+}
+
+// publishState derives the state from the turns, so that it cannot drift from them.
+func (s *Session) publishState() {
+	state, of := api.Idle, &turn{}
+	switch {
+	case s.sounding != nil && s.sounding.playing:
+		state, of = api.Speaking, s.sounding
+	case s.current != nil && s.current.announced && s.current.recording:
+		state, of = api.Listening, s.current
+	case s.current != nil && s.current.announced:
+		state, of = api.Processing, s.current
+	case s.sounding != nil:
+		state, of = api.Processing, s.sounding
+	}
+	if state != s.state {
+		s.state = state
+		s.broadcast(api.Event{Type: api.VoiceState, State: state, TurnID: of.id})
+	}
+}
+
+// remember changes the history, and stores the change.
+func (s *Session) remember(t *turn, change record) {
+	change.TurnID = t.id
+	if change.Kind == userSaid {
+		change.At = time.Now().UnixMilli()
+	}
+	s.past.apply(change)
+	if t.client.Unstored {
+		return
+	}
+	if !s.journal.started {
+		s.journal.header.Directory = t.client.Directory
+	}
+	err := s.journal.add(change)
+	if err != nil && !s.storeFailed {
+		s.log.Error("conversation.store_failed", "message", err)
+		t.client.Send(api.Event{Type: api.Error, Message: "this conversation is not being stored: " + err.Error()})
+	}
+	s.storeFailed = s.storeFailed || err != nil
+}

@@ -1,0 +1,68 @@
+// Package session runs one conversation: its turns, interruptions and history.
+// It defines the Voice that hears and answers.
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"qwenaudio/session/tools"
+)
+
+// A Voice hears the user and answers, on this machine or in the cloud.
+type Voice interface {
+	// Ready waits until a turn like next, which has no words yet, would start at once.
+	// It may run beside Run.
+	Ready(ctx context.Context, next Turn) (Description, error)
+	// Run takes one turn, from the user's first word to the answer's last. It
+	// returns promptly when ctx is cancelled, which is how a turn is interrupted.
+	Run(ctx context.Context, turn Turn) error
+	Close()
+}
+
+// A Description says which voice is answering.
+type Description struct {
+	Label string
+	Model string
+	Trial bool // its models are only for trying things out
+}
+
+// ErrNoSpeech is Run's result for a recording in which nothing was said.
+var ErrNoSpeech = errors.New("no speech was heard")
+
+// A Turn is what a Voice needs for one exchange.
+type Turn struct {
+	ID           string
+	Instructions string
+	History      []Exchange // the turns before this one
+	Tools        tools.Set
+
+	// Text is what the user typed. A spoken turn has Audio instead, at
+	// api.InputRate, which closes when the user lets go.
+	Text  string
+	Audio <-chan []int16
+	// EndAfter, if set, means that nobody will let go: this much silence after speech ends the turn.
+	EndAfter time.Duration
+	// Silent asks for text alone.
+	Silent bool
+
+	Reporter
+}
+
+// A Reporter takes a turn's progress, from any goroutine. Only Call waits.
+// After an interruption, all but a running call's result is dropped.
+type Reporter interface {
+	// SpeechBegan says that the user is speaking.
+	SpeechBegan()
+	// Draft is all that was heard so far; it replaces the last draft.
+	Draft(text string)
+	// Heard is what the user said.
+	Heard(text string)
+	// Write adds to the answer on screen.
+	Write(text string)
+	// Speak adds to the answer's sound, at api.OutputRate.
+	Speak(pcm []int16)
+	// Call runs a tool, at most once for an id, and returns its result.
+	Call(ctx context.Context, call Call) string
+}
