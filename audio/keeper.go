@@ -16,7 +16,8 @@ const (
 	deadChecks   = 4
 	wakingChecks = 20 // before the first callback: a headset may take 3 s
 	// outage is how long speech waits for a device that was lost.
-	outage = 3 * time.Second
+	outage     = 3 * time.Second
+	retryEvery = 400 * time.Millisecond
 	// quickScan is the most that looking for new devices may add to a cold start.
 	quickScan = 40 * time.Millisecond
 )
@@ -53,7 +54,7 @@ type line struct {
 	seen      int64 // callbacks at the last check
 	missed    int   // checks since that number moved
 	lostAt    time.Time
-	failed    bool      // the last try to open it did not work
+	retryAt   time.Time
 	condition Condition // guarded by keeper.mu
 }
 
@@ -109,21 +110,19 @@ func (k *keeper) run(ctx context.Context) {
 	}
 }
 
-func (l *line) watched() bool { return l.stream != nil || l.user.need() == busy }
+func (l *line) watched() bool { return l.stream != nil || l.user.need() != unneeded }
 
 // reconcile makes the streams match the needs. The microphone goes first, as a word may be under way.
 func (k *keeper) reconcile() {
 	for _, l := range k.lines {
-		switch need := l.user.need(); {
-		case need == unneeded && l.stream != nil:
+		switch needed := l.user.need() != unneeded; {
+		case !needed && l.stream != nil:
 			l.close()
 			if !k.anyOpen() {
 				k.scan() // nobody is waiting now
 			}
-		case l.stream == nil && (need == busy || need == standby && !l.failed):
+		case needed && l.stream == nil && !time.Now().Before(l.retryAt):
 			k.open(l)
-		case need == unneeded:
-			l.failed = false
 		}
 	}
 }
@@ -142,10 +141,12 @@ func (k *keeper) open(l *line) {
 		k.scan()
 		opened = k.tryOpen(l)
 	}
-	l.failed = !opened
 	if opened {
 		l.lostAt = time.Time{}
-	} else if time.Since(l.lostAt) > outage {
+		return
+	}
+	l.retryAt = time.Now().Add(retryEvery)
+	if time.Since(l.lostAt) > outage {
 		l.user.abandon()
 	}
 }
@@ -170,7 +171,7 @@ func (k *keeper) tryOpen(l *line) bool {
 	}
 	l.stream = stream
 	l.user.started(stream.Latency())
-	if condition.Fault == NoFault && !l.lostAt.IsZero() {
+	if condition.Fault == NoFault && time.Since(l.lostAt) < 2*outage {
 		condition.Fault = Reopened
 	}
 	return true
@@ -188,9 +189,17 @@ func (k *keeper) pick(l *line) (Device, Condition) {
 // watch restarts the driver when a stream has died, which it does without a word.
 func (k *keeper) watch() {
 	for _, l := range k.lines {
-		if l.stream != nil && l.dead() {
-			l.lostAt = time.Now()
-			k.scan()
+		if l.stream == nil || !l.dead() {
+			continue
+		}
+		neverRan := l.seen == 0
+		k.scan()
+		if neverRan { // opening it again and again would hold the answer up for ever
+			_, condition := k.pick(l)
+			condition.Fault, condition.Detail = OpenFailed, "the device does not respond"
+			k.setCondition(l, condition)
+			l.lostAt, l.retryAt = time.Time{}, time.Now().Add(retryEvery)
+			l.user.abandon()
 		}
 	}
 }
@@ -214,12 +223,10 @@ func (k *keeper) scan() {
 	k.found.devices, k.found.err = k.driver.Scan()
 	k.scanCost, k.fresh = time.Since(start), true
 	for _, l := range k.lines {
-		_, condition := k.pick(l)
-		if l.failed && condition.Fault != NoDevice && l.condition.Fault == OpenFailed {
-			continue // only opening it can tell
+		// Only opening a device can show that it works again.
+		if _, condition := k.pick(l); l.condition.Fault != OpenFailed || condition.Device != l.condition.Device {
+			k.setCondition(l, condition)
 		}
-		l.failed = l.failed && condition.Fault == NoDevice
-		k.setCondition(l, condition)
 	}
 }
 

@@ -176,7 +176,7 @@ func (m *microphone) deliver() (deadline time.Time) {
 		current = *m.takes[0]
 		m.takes[0].preRoll = 0
 	}
-	drained := !attached || len(m.takes) > 1 || !m.reached.Before(current.endsAt)
+	drained := !attached || !m.reached.Before(current.endsAt)
 	m.mu.Unlock()
 
 	pcm := m.convert(blocks)

@@ -4,6 +4,7 @@ package portaudio
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	pa "github.com/gordonklaus/portaudio"
@@ -13,10 +14,10 @@ import (
 
 const (
 	// period is the audio in one callback.
-	period = 10 * time.Millisecond
-	// The speaker's buffer is also the time that an interruption takes.
-	outputBuffer = 20 * time.Millisecond
-	inputBuffer  = 30 * time.Millisecond
+	period = 5 * time.Millisecond
+	// buffer delays the first sound, an interruption and the last word alike.
+	// With 15 ms, speech broke up when every core was busy.
+	buffer = 20 * time.Millisecond
 	// maxChannels is enough for speech; a sound server offers dozens that it does not have.
 	maxChannels = 2
 )
@@ -30,6 +31,7 @@ func (d Driver) Scan() ([]audio.Device, error) {
 	if err := pa.Initialize(); err != nil {
 		return nil, fmt.Errorf("start PortAudio: %w", err)
 	}
+	lowIDsUsed.Do(useLowIDs)
 	infos, err := pa.Devices()
 	if err != nil {
 		return nil, fmt.Errorf("list sound devices: %w", err)
@@ -53,6 +55,18 @@ func (d Driver) Scan() ([]audio.Device, error) {
 	return devices, nil
 }
 
+var lowIDsUsed sync.Once
+
+// useLowIDs works around the binding, which numbers its streams from 0 and
+// passes the number as a pointer. Go aborts on a pointer below 4096: always
+// under the race detector, and otherwise when a stack that holds one grows.
+// An open with no callback takes a number and fails before it reaches C.
+func useLowIDs() {
+	for range 4096 {
+		_, _ = pa.OpenStream(pa.StreamParameters{})
+	}
+}
+
 // Open starts a stream in one direction.
 func (Driver) Open(device audio.Device, exchange func([]int16)) (audio.Stream, error) {
 	infos, err := pa.Devices()
@@ -64,12 +78,10 @@ func (Driver) Open(device audio.Device, exchange func([]int16)) (audio.Stream, e
 		FramesPerBuffer: audio.Count(period, device.Rate),
 		Flags:           pa.DitherOff, // dither would hide a microphone that gives only zeros
 	}
-	side := pa.StreamDeviceParameters{Device: infos[device.ID], Channels: device.Channels}
+	side := pa.StreamDeviceParameters{Device: infos[device.ID], Channels: device.Channels, Latency: buffer}
 	if device.Direction == audio.Input {
-		side.Latency = inputBuffer
 		parameters.Input = side
 	} else {
-		side.Latency = outputBuffer
 		parameters.Output = side
 	}
 	native, err := pa.OpenStream(parameters, exchange)
