@@ -1,38 +1,198 @@
 package models
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"qwenaudio/internal/models/engines"
+	"qwenaudio/internal/models/machine"
+	"qwenaudio/internal/ollama"
+	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/speech"
 )
 
-const MirrorHost = "hf-mirror.com"
+const lockRetry = 50 * time.Millisecond
 
-var ErrUnreachable = errors.New("cannot be reached")
+// A Store is the model directory. Any number of processes may use it at once.
+type Store struct {
+	dir                   string
+	hubEndpoint, hubToken string
+	log                   io.Writer
 
-type Store struct{}
-
-type Listing struct {
-	Sets  []Offer `json:"sets"`
-	Parts []Part  `json:"parts"`
+	mirror, library string
+	machine         func() machine.Machine
 }
 
-type Removal struct {
-	Removed, Kept []string
-	Freed         int64
+// Open touches nothing on disk.
+func Open(o Options) *Store {
+	dir := cmp.Or(o.Dir, DefaultDir())
+	if path, err := absolute(dir); err == nil { // child processes have other working directories
+		dir = path
+	}
+	return &Store{
+		dir: dir, hubEndpoint: o.HubEndpoint, hubToken: o.HubToken, log: o.Log,
+		mirror: "https://" + MirrorHost, library: ollama.Library, machine: sync.OnceValue(machine.This),
+	}
 }
 
-func Open(Options) *Store                    { return &Store{} }
-func (s *Store) Resolve(Choice) (Kit, error) { return Kit{}, ErrMissing }
-func (s *Store) Offers(Choice) []Offer       { return nil }
-func (s *Store) List(Choice) Listing         { return Listing{} }
-func (s *Store) Pull(context.Context, Choice, PullOptions) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+// Dir is the model directory.
+func (s *Store) Dir() string { return s.dir }
+
+func (s *Store) downloads() string   { return filepath.Join(s.dir, "downloads") }
+func (s *Store) converted() string   { return filepath.Join(s.dir, "converted") }
+func (s *Store) currentFile() string { return filepath.Join(s.dir, "current") }
+func (s *Store) llms() ollama.Store  { return ollama.Store(filepath.Join(s.dir, "ollama")) }
+
+func (s *Store) engines() (sherpa, espeak, server engines.Engine) {
+	dir := filepath.Join(s.dir, "engines")
+	return engines.Sherpa(dir, s.machine()), engines.Espeak(dir), engines.Ollama(dir, s.machine())
 }
 
-// PullNamed fetches a set, or a single part.
-func (s *Store) PullNamed(ctx context.Context, name string, c Choice, o PullOptions) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+func (s *Store) ollamaOptions() ollama.Options {
+	_, _, server := s.engines()
+	return ollama.Options{Binary: server.Path(), Store: string(s.llms()), ContextTokens: ollama.DefaultContextTokens}
 }
-func (s *Store) Remove(ctx context.Context, name string, c Choice) (Removal, error) {
-	return Removal{}, errors.ErrUnsupported
+
+// lock keeps other pulls and removals out, in any process. It calls waiting if there is one.
+func (s *Store) lock(ctx context.Context, waiting func()) (unlock func(), err error) {
+	if err := os.MkdirAll(s.dir, safefile.DirMode); err != nil {
+		return nil, fmt.Errorf("create the model directory (QWEN_AUDIO_MODEL_DIR): %w", err)
+	}
+	lock := flock.New(filepath.Join(s.dir, "lock"))
+	if locked, _ := lock.TryLock(); !locked {
+		waiting()
+		if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+			return nil, fmt.Errorf("lock the model directory: %w", err)
+		}
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// needs is what a choice, or a single part, takes to run.
+type needs struct {
+	set     set
+	models  []model
+	engines []engines.Engine
+}
+
+func (s *Store) needsOf(base set, c Choice) (needs, error) {
+	n := needs{set: base}
+	n.set.Trial = base.Trial && c.LLM == "" && !c.ExternalLLM
+	for _, part := range []struct {
+		kind Kind
+		name string
+	}{
+		{Recognizer, cmp.Or(c.Recognizer, base.Recognizer)},
+		{LLM, cmp.Or(c.LLM, base.LLM)},
+		{Voice, cmp.Or(c.Voice, builtIn().voice(base, c.Language))},
+		{VAD, cmp.Or(c.VAD, base.VAD)},
+	} {
+		if part.kind == LLM && c.ExternalLLM {
+			continue
+		}
+		m, err := lookUp(part.name, part.kind)
+		if err != nil {
+			return n, err
+		}
+		n.models = append(n.models, m)
+	}
+	sherpa, espeak, server := s.engines()
+	n.engines = []engines.Engine{sherpa, espeak}
+	if !c.ExternalLLM {
+		n.engines = append(n.engines, server)
+	}
+	return n, nil
+}
+
+// missing names what has to be pulled.
+func (s *Store) missing(n needs) (names []string, err error) {
+	for _, m := range n.models {
+		place, err := s.locate(m)
+		if err != nil {
+			return nil, err
+		}
+		if place == "" && !m.Optional {
+			names = append(names, m.Name)
+		}
+	}
+	for _, e := range n.engines {
+		if e.Path() == "" {
+			names = append(names, e.Name)
+		}
+	}
+	return names, nil
+}
+
+func (s *Store) complete(base set, c Choice) bool {
+	n, err := s.needsOf(base, c)
+	if err != nil {
+		return false
+	}
+	names, err := s.missing(n)
+	return err == nil && names == nil
+}
+
+// chosen is the set that the user named, or last pulled, or has, or should have.
+func (s *Store) chosen(c Choice) (needs, error) {
+	last, _ := os.ReadFile(s.currentFile())
+	base, err := builtIn().set(cmp.Or(c.Set, strings.TrimSpace(string(last))))
+	if err != nil && c.Set != "" {
+		return needs{}, err
+	}
+	if err != nil {
+		suited := builtIn().suited(c.Language, s.machine())
+		base = suited[max(0, slices.IndexFunc(suited, func(other set) bool { return s.complete(other, c) }))]
+	}
+	return s.needsOf(base, c)
+}
+
+// Resolve finds everything for a choice, with no network. If a Pull would help, the error wraps ErrMissing.
+func (s *Store) Resolve(c Choice) (Kit, error) {
+	n, err := s.chosen(c)
+	if err != nil {
+		return Kit{}, err
+	}
+	return s.kit(n, c)
+}
+
+func (s *Store) kit(n needs, c Choice) (Kit, error) {
+	names, err := s.missing(n)
+	if err != nil {
+		return Kit{}, err
+	}
+	if names != nil {
+		return Kit{}, fmt.Errorf("the local voice is %w (it lacks %s): run `qwenaudio models pull %s`", ErrMissing, strings.Join(names, ", "), n.set.Name)
+	}
+	sherpa, espeak, _ := s.engines()
+	kit := Kit{Set: n.set.Name, Trial: n.set.Trial, Speech: speech.Spec{LibDir: sherpa.Path(), EspeakData: espeak.Path(), CacheDir: s.converted()}}
+	for _, m := range n.models {
+		place, err := s.locate(m)
+		if err != nil {
+			return Kit{}, err
+		}
+		switch m.Kind {
+		case Recognizer:
+			kit.Speech.Recognizer = place
+		case Voice:
+			kit.Speech.Voice, kit.Speech.Speaker = place, cmp.Or(c.Speaker, m.Speaker)
+			if c.Recognizer == "" && builtIn().Voices[m.Language] != "" {
+				kit.Speech.Language = m.Language // listening for what the voice speaks is quicker and surer than detecting
+			}
+		case VAD:
+			kit.Speech.VAD = place
+		default:
+			kit.LLM, kit.Ollama = place, s.ollamaOptions()
+		}
+	}
+	return kit, nil
 }

@@ -31,6 +31,7 @@ type modelRequest struct {
 type description struct {
 	Capabilities []string `json:"capabilities"`
 	Template     string   `json:"template"`
+	Modelfile    string   `json:"modelfile"`
 }
 
 // Load brings model into memory, where it stays until the server closes.
@@ -66,14 +67,16 @@ func (s *Server) Load(ctx context.Context, model string) (ModelInfo, error) {
 }
 
 // Pull fetches a model from its registry, resuming what an earlier pull left.
-// progress gets the bytes that are here so far.
-func (s *Server) Pull(ctx context.Context, name Name, progress func(done int64)) error {
+// It reports the bytes that it finds already here, and those that it receives.
+func (s *Server) Pull(ctx context.Context, name Name, found, received func(n int64)) error {
 	layers := map[string]int64{}
-	var done int64
 	return s.stream(ctx, "pull", modelRequest{Model: name.String(), Insecure: name.scheme == "http"}, func(u update) {
-		done += u.Completed - layers[u.Digest]
+		if before, seen := layers[u.Digest]; seen {
+			received(u.Completed - before)
+		} else {
+			found(u.Completed)
+		}
 		layers[u.Digest] = u.Completed
-		progress(done)
 	})
 }
 

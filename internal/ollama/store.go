@@ -21,7 +21,7 @@ type Name struct{ scheme, host, namespace, model, tag string }
 
 // ParseName reads a model's name, which is in library unless it names a registry.
 func ParseName(text, library string) (Name, error) {
-	const word = `(\w[\w.-]{0,79})`
+	const word = `(\w[\w.-]*)`
 	match := regexp.MustCompile(`^(?:(?:(?:(https?)://)?(\w[\w.:-]*)/)?` + word + `/)?` + word + `(?::` + word + `)?$`).FindStringSubmatch(text)
 	if match == nil {
 		return Name{}, fmt.Errorf("%q is not the name of an Ollama model, such as qwen3:1.7b", text)
@@ -43,13 +43,10 @@ func (n Name) String() string {
 	return strings.TrimPrefix(full, strings.TrimPrefix(Library, "https://")+"/library/")
 }
 
-// URL is where the registry serves one of the model's "blobs" or "manifests".
-func (n Name) URL(kind, id string) string {
-	return n.scheme + "://" + n.host + "/v2/" + n.namespace + "/" + n.model + "/" + kind + "/" + url.PathEscape(id)
-}
-
 // ManifestURL is where the registry serves the model's Manifest.
-func (n Name) ManifestURL() string { return n.URL("manifests", n.tag) }
+func (n Name) ManifestURL() string {
+	return n.scheme + "://" + n.host + "/v2/" + n.namespace + "/" + n.model + "/manifests/" + n.tag
+}
 
 func sameModel(a, b string) bool {
 	first, _ := ParseName(a, Library)
@@ -159,4 +156,16 @@ func (s Store) Prune() error {
 		failures = errors.Join(failures, os.RemoveAll(path))
 	}
 	return failures
+}
+
+// Unfinished is the size of the downloads that a Pull could resume.
+func (s Store) Unfinished() (size int64) {
+	root := os.DirFS(s.models())
+	partial, _ := fs.Glob(root, "blobs/*-partial")
+	for _, name := range partial {
+		if info, err := fs.Stat(root, name); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }

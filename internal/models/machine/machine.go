@@ -1,0 +1,39 @@
+// Package machine tells what this computer can run, quickly and without starting a process.
+package machine
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// A GPU is a kind of graphics processor that Ollama can use.
+type GPU string
+
+// The kinds of GPU.
+const (
+	NoGPU  GPU = ""
+	NVIDIA GPU = "nvidia"
+	AMD    GPU = "amd"
+	Apple  GPU = "apple"
+)
+
+// A Machine is what decides the choice of models and engine builds.
+type Machine struct {
+	OS, Arch string // as Go names them
+	Cores    int
+	Memory   int64 // bytes
+	GPU      GPU
+}
+
+// This describes the machine that we run on.
+func This() Machine {
+	return Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.GOMAXPROCS(0), Memory: memory(), GPU: gpu()}
+}
+
+// FreeSpace is how many more bytes fit on the disk that holds dir.
+func FreeSpace(dir string) (int64, error) {
+	var disk unix.Statfs_t
+	err := unix.Statfs(dir, &disk)
+	return int64(disk.Bavail * uint64(disk.Bsize)), err
+}
