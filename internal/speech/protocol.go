@@ -1,0 +1,66 @@
+package speech
+
+import "qwenaudio/internal/speech/vad"
+
+// The worker reads gob-encoded requests from one descriptor and writes replies
+// to the next. Its standard output and error belong to the native libraries.
+const (
+	requestsDescriptor = 3
+	repliesDescriptor  = 4
+)
+
+// A setup is the first message to the worker.
+type setup struct {
+	Spec              Spec
+	Recognizer, Voice model
+}
+
+// A part is one of the worker's models.
+type part int
+
+const (
+	partRecognizer part = iota
+	partVoice
+	partDetector
+)
+
+// name is what errors call a part.
+func (s Spec) name(p part) string {
+	switch p {
+	case partVoice:
+		return "the voice " + s.Voice
+	case partDetector:
+		return "the voice detector " + s.VAD
+	default:
+		return "the speech recogniser " + s.Recognizer
+	}
+}
+
+// An action is what a request asks of a part.
+type action int
+
+const (
+	actionRun    action = iota
+	actionAwait         // reply once it has loaded
+	actionCancel        // stop the request with this ID
+)
+
+// Requests run side by side, so one that was cancelled holds up no other.
+type request struct {
+	ID     uint64
+	Part   part
+	Action action
+	PCM    []int16         // for the recogniser and the detector
+	Text   string          // for the voice
+	State  vad.SileroState // for the detector
+}
+
+type reply struct {
+	ID      uint64
+	Error   string
+	Text    string  // from the recogniser
+	PCM     []int16 // from the voice
+	Rate    int
+	Chances []float32 // from the detector
+	State   vad.SileroState
+}

@@ -1,0 +1,120 @@
+package speech
+
+import (
+	"math"
+
+	"qwenaudio/internal/speech/vad"
+)
+
+// Lengths are in samples.
+const (
+	millisecond = SampleRate / 1000
+	second      = SampleRate
+
+	// leadIn is kept before the first frame of speech, since detectors notice a word late.
+	leadIn = 600 * millisecond
+	// shortPause is the silence at which we bet that the turn is over. A lost bet costs only CPU time.
+	shortPause = 64 * millisecond
+	// longestSegment stays clear of Whisper's 30 s, near which it drops words.
+	longestSegment = 20 * second
+)
+
+// closingPause is the silence that ends a segment of this length. Long segments are
+// recognised better, and short ones leave less to do when the turn ends.
+func closingPause(length int) int {
+	switch {
+	case length < 4*second:
+		return 1500 * millisecond
+	case length < 10*second:
+		return 400 * millisecond
+	default:
+		return 200 * millisecond
+	}
+}
+
+// A span is a stretch of the turn, in samples from its start.
+type span struct{ from, to int }
+
+// A segment is a span that can be recognised by itself.
+type segment struct {
+	span
+	pcm []int16
+}
+
+// A segmenter cuts a turn into segments at its pauses. It goes by the samples
+// alone, never by when they came, so a file is cut exactly as it would be live.
+type segmenter struct {
+	pcm       []int16 // from start on; only ever appended to, as segments share it
+	start     int     // of the open segment
+	judged    int     // how far the detector has come
+	speechEnd int     // of the last frame of speech, or 0
+	open      bool    // whether there was speech since start
+	closed    []segment
+}
+
+func (s *segmenter) add(pcm []int16) { s.pcm = append(s.pcm, pcm...) }
+
+// judge takes the detector's verdict on the next frame.
+func (s *segmenter) judge(speech bool) {
+	s.judged += vad.FrameSize
+	if speech {
+		s.speechEnd, s.open = s.judged, true
+	}
+	switch {
+	case !s.open:
+		s.dropUntil(s.judged - leadIn)
+	case s.silence() >= closingPause(s.speechEnd-s.start):
+		s.finish()
+	case s.judged-s.start >= longestSegment && speech:
+		s.closeAt(s.quietest(s.judged-longestSegment/2, s.judged-second))
+	}
+}
+
+// silence is how long ago the last speech ended.
+func (s *segmenter) silence() int { return s.judged - s.speechEnd }
+
+func (s *segmenter) speaking() bool { return s.speechEnd > 0 && s.silence() < shortPause }
+
+// current is the open segment, as it will be closed if nothing more is said.
+func (s *segmenter) current() segment {
+	return s.until(min(s.speechEnd+shortPause, s.start+len(s.pcm)))
+}
+
+// finish closes the open segment, if there is one.
+func (s *segmenter) finish() {
+	if s.open {
+		s.closeAt(s.current().to)
+		s.open = false
+	}
+}
+
+func (s *segmenter) until(end int) segment {
+	return segment{span{s.start, end}, s.pcm[:end-s.start]}
+}
+
+func (s *segmenter) closeAt(end int) {
+	s.closed = append(s.closed, s.until(end))
+	s.dropUntil(end)
+}
+
+func (s *segmenter) dropUntil(position int) {
+	if position > s.start {
+		s.pcm, s.start = s.pcm[position-s.start:], position
+	}
+}
+
+// quietest is the likeliest gap between two words. The stretch compared is longer than the hush inside a "t" or "k".
+func (s *segmenter) quietest(from, to int) (position int) {
+	const stretch = 128 * millisecond
+	lowest := math.MaxInt
+	for at := from; at+stretch <= to; at += vad.FrameSize {
+		energy := 0
+		for _, sample := range s.pcm[at-s.start:][:stretch] {
+			energy += int(sample) * int(sample)
+		}
+		if energy < lowest {
+			lowest, position = energy, at+stretch/2
+		}
+	}
+	return position
+}

@@ -1,0 +1,95 @@
+package sherpa
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"unicode/utf8"
+
+	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/speech/onnx"
+)
+
+// piperCard is the .onnx.json beside a Piper voice.
+type piperCard struct {
+	Audio struct {
+		Rate int `json:"sample_rate"`
+	}
+	Espeak    struct{ Voice string }
+	Inference struct {
+		Noise      float32 `json:"noise_scale"`
+		NoiseWidth float32 `json:"noise_w"`
+		Length     float32 `json:"length_scale"`
+	}
+	PhonemeType  string           `json:"phoneme_type"`
+	Phonemes     map[string][]int `json:"phoneme_id_map"`
+	SpeakerCount int              `json:"num_speakers"`
+	Speakers     map[string]int   `json:"speaker_id_map"`
+}
+
+func readPiperCard(voice string) (piperCard, error) {
+	var card piperCard
+	if err := readJSON(voice+".json", &card); err != nil {
+		return card, err
+	}
+	if card.Audio.Rate <= 0 || len(card.Phonemes) == 0 {
+		return card, errors.New("its .json file does not describe a Piper voice")
+	}
+	if kind := cmp.Or(card.PhonemeType, "espeak"); kind != "espeak" && kind != "PhonemeType.ESPEAK" {
+		return card, fmt.Errorf("it takes %s phonemes, and only voices made for espeak-ng can be run", kind)
+	}
+	return card, nil
+}
+
+// PreparePiper writes the voice source to the folder target, in the form that sherpa-onnx reads.
+func PreparePiper(source, target string) error {
+	card, err := readPiperCard(source)
+	if err != nil {
+		return err
+	}
+	model, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	if _, err := onnx.Metadata(model); err != nil {
+		return err
+	}
+	model = onnx.AppendMetadata(model, map[string]string{
+		"model_type": "vits", "comment": "piper", "has_espeak": "1",
+		"language": card.Espeak.Voice, "voice": card.Espeak.Voice,
+		"n_speakers": strconv.Itoa(card.SpeakerCount), "sample_rate": strconv.Itoa(card.Audio.Rate),
+	})
+	var tokens []byte
+	for phoneme, ids := range card.Phonemes {
+		// The library exits on any other entry, and espeak-ng never produces one.
+		if utf8.RuneCountInString(phoneme) == 1 && phoneme != "\n" && len(ids) > 0 {
+			tokens = fmt.Appendln(tokens, phoneme, ids[0])
+		}
+	}
+	return errors.Join(
+		safefile.Replace(filepath.Join(target, "model.onnx"), model),
+		safefile.Replace(filepath.Join(target, "tokens.txt"), tokens),
+		writeSettings(target),
+	)
+}
+
+// Piper loads a prepared Piper voice.
+func (l *Library) Piper(o VoiceOptions) (*Voice, error) {
+	card, err := readPiperCard(o.Source)
+	if err != nil {
+		return nil, err
+	}
+	speaker, err := findSpeaker(o.Speaker, card.Speakers, card.SpeakerCount)
+	if err != nil {
+		return nil, err
+	}
+	var config voiceConfig
+	vits := &config.vits
+	vits.model, vits.tokens = cString(filepath.Join(o.Prepared, "model.onnx")), cString(filepath.Join(o.Prepared, "tokens.txt"))
+	vits.espeakData = cString(o.EspeakData)
+	vits.noise, vits.noiseWidth, vits.length = card.Inference.Noise, card.Inference.NoiseWidth, card.Inference.Length
+	return l.voice(&config, o.Prepared, speaker)
+}

@@ -1,0 +1,79 @@
+package vad
+
+import (
+	"context"
+	"math"
+)
+
+// Durations are in frames.
+const (
+	// A voice is a pitch that glides and a spectrum that moves. Noise and clicks
+	// have no pitch, and hum and beeps do not move.
+	voicedToBegin  = 4
+	movingToBegin  = 3
+	voicedToResume = 3
+	minPeriodicity = 0.4
+	maxPitchStep   = 0.12
+	minMovement    = 0.01
+
+	// For this long after a vowel any sound counts, as it may be a consonant.
+	consonantReach = 25
+	// For this long any pitch counts, as more words are likely.
+	sentenceReach = 90
+
+	minAboveNoise = 8    // against the noise's troughs; about 4 dB over its mean
+	echoLevel     = 3e-4 // 35 dB below the speaker is the room, not a word
+	loudnessDecay = 0.98
+)
+
+// A Gate is a Detector that needs no model. It does not hear whispers, and takes music for speech.
+type Gate struct {
+	analyzer *analyzer
+	waiting  []int16
+
+	period         int // of the last frame, or 0 if it had no pitch
+	voiced, moving int // frames in the current run of pitch
+	sinceVoice     int
+	loudness       float64
+}
+
+// NewGate begins a stream.
+func NewGate() *Gate {
+	return &Gate{analyzer: newAnalyzer(), sinceVoice: sentenceReach}
+}
+
+// Detect implements Detector.
+func (g *Gate) Detect(_ context.Context, pcm []int16) (speech []bool, _ error) {
+	for g.waiting = append(g.waiting, pcm...); len(g.waiting) >= FrameSize; g.waiting = g.waiting[FrameSize:] {
+		speech = append(speech, g.judge(g.analyzer.next(g.waiting[:FrameSize])))
+	}
+	return speech, nil
+}
+
+func (g *Gate) judge(f features) bool {
+	g.loudness *= loudnessDecay
+	audible := f.aboveNoise > minAboveNoise && f.energy > echoLevel*g.loudness
+	g.followPitch(f, audible)
+	g.sinceVoice++
+	begins := g.voiced >= voicedToBegin && g.moving >= movingToBegin
+	if begins || g.voiced >= voicedToResume && g.sinceVoice < sentenceReach {
+		g.sinceVoice = 0
+		g.loudness = max(g.loudness, f.energy)
+	}
+	return audible && g.sinceVoice < consonantReach
+}
+
+func (g *Gate) followPitch(f features, audible bool) {
+	previous := g.period
+	g.period = f.period
+	switch {
+	case !audible || f.periodicity < minPeriodicity:
+		g.period, g.voiced, g.moving = 0, 0, 0
+	case math.Abs(float64(f.period-previous)) > maxPitchStep*float64(previous):
+		g.voiced, g.moving = 1, 0
+	case f.movement < minMovement:
+		g.voiced, g.moving = g.voiced+1, 0
+	default:
+		g.voiced, g.moving = g.voiced+1, g.moving+1
+	}
+}

@@ -1,0 +1,150 @@
+package whisper
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nlpodyssey/safetensors"
+	"github.com/x448/float16"
+	"golang.org/x/sys/unix"
+)
+
+// dimensions are the parts of config.json that shape the network.
+type dimensions struct {
+	Family        string `json:"model_type"`
+	Mels          int    `json:"num_mel_bins"`
+	Width         int    `json:"d_model"`
+	EncoderLayers int    `json:"encoder_layers"`
+	EncoderHeads  int    `json:"encoder_attention_heads"`
+	EncoderHidden int    `json:"encoder_ffn_dim"`
+	DecoderLayers int    `json:"decoder_layers"`
+	DecoderHeads  int    `json:"decoder_attention_heads"`
+	DecoderHidden int    `json:"decoder_ffn_dim"`
+	Tokens        int    `json:"vocab_size"`
+}
+
+func readDimensions(dir string) (dimensions, error) {
+	var d dimensions
+	if err := readJSON(filepath.Join(dir, "config.json"), &d); err != nil {
+		return d, err
+	}
+	if d.Family != "whisper" {
+		return d, fmt.Errorf("its config.json describes a %q model, not Whisper", d.Family)
+	}
+	if min(d.Mels, d.Width, d.EncoderLayers, d.EncoderHeads, d.EncoderHidden, d.DecoderLayers, d.DecoderHeads, d.DecoderHidden, d.Tokens) <= 0 {
+		return d, errors.New("its config.json lacks the sizes of the network")
+	}
+	return d, nil
+}
+
+func readJSON(path string, into any) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(content, into); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Base(path), err)
+	}
+	return nil
+}
+
+// A checkpoint is a model's weights, mapped into memory rather than read.
+type checkpoint struct {
+	tensors map[string]safetensors.TensorView
+	mapped  [][]byte
+}
+
+func openCheckpoint(dir string) (*checkpoint, error) {
+	files, err := weightFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &checkpoint{tensors: map[string]safetensors.TensorView{}}
+	for _, name := range files {
+		if err := c.add(filepath.Join(dir, name)); err != nil {
+			c.close()
+			return nil, fmt.Errorf("%s is missing or damaged: %w", name, err)
+		}
+	}
+	return c, nil
+}
+
+func weightFiles(dir string) ([]string, error) {
+	const single = "model.safetensors"
+	var index struct {
+		Files map[string]string `json:"weight_map"`
+	}
+	err := readJSON(filepath.Join(dir, single+".index.json"), &index)
+	if errors.Is(err, os.ErrNotExist) {
+		return []string{single}, nil
+	}
+	return slices.Compact(slices.Sorted(maps.Values(index.Files))), err
+}
+
+func (c *checkpoint) add(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	content, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	if err != nil {
+		return err
+	}
+	c.mapped = append(c.mapped, content)
+	shard, err := safetensors.Deserialize(content)
+	if err != nil {
+		return err
+	}
+	for _, tensor := range shard.Tensors() {
+		c.tensors[strings.TrimPrefix(tensor.Name, "model.")] = tensor.TensorView
+	}
+	return nil
+}
+
+func (c *checkpoint) close() {
+	for _, content := range c.mapped {
+		_ = unix.Munmap(content)
+	}
+}
+
+// floats reads a tensor, which must have this shape.
+func (c *checkpoint) floats(name string, shape ...int) ([]float32, error) {
+	tensor, found := c.tensors[name]
+	if !found {
+		return nil, fmt.Errorf("its weights lack %s", name)
+	}
+	if !slices.EqualFunc(tensor.Shape(), shape, func(a uint64, b int) bool { return a == uint64(b) }) {
+		return nil, fmt.Errorf("%s has the shape %v, but config.json implies %v", name, tensor.Shape(), shape)
+	}
+	data := tensor.Data()
+	values := make([]float32, len(data)/int(tensor.DType().Size()))
+	switch tensor.DType() {
+	case safetensors.F32:
+		_, err := binary.Decode(data, binary.LittleEndian, values)
+		return values, err
+	case safetensors.F16:
+		for i := range values {
+			values[i] = float16.Frombits(binary.LittleEndian.Uint16(data[2*i:])).Float32()
+		}
+	case safetensors.BF16:
+		for i := range values {
+			values[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(data[2*i:])) << 16)
+		}
+	default:
+		return nil, fmt.Errorf("its weights are %s, and only F32, F16 and BF16 can be read", tensor.DType())
+	}
+	return values, nil
+}

@@ -1,0 +1,49 @@
+package whisper
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+const (
+	// Nobody speaks more tokens than this, even in a script that takes several for a letter.
+	tokensPerSecond = 25
+	spareTokens     = 16
+
+	// How many tokens in a row may echo the ones before. People repeat themselves
+	// too, so a suspect is only heard again with the full window.
+	suspectLoop = 8
+	certainLoop = 96
+)
+
+// looping measures the longest ending of tokens that copies what stands period tokens earlier, at least once in full.
+func looping(tokens []int) (length int) {
+	for period := 1; period <= len(tokens)/2; period++ {
+		run := 0
+		for i := len(tokens) - 1; i >= period && tokens[i] == tokens[i-period]; i-- {
+			run++
+		}
+		if run >= period {
+			length = max(length, run)
+		}
+	}
+	return length
+}
+
+func withoutLoop(tokens []int) []int { return tokens[:len(tokens)-looping(tokens)] }
+
+// soundTag matches how subtitles note a sound: [BLANK_AUDIO], (music), *cough*, ♪, and a change of speaker.
+var soundTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[[^\]]*(\]|$)|[(（][^)）]*([)）]|$)|【[^】]*】|\*\pL[^*]*\*|[♪♫]|>>|^\s*- `)
+})
+
+// spokenWords drops the sound tags from a transcript, and all of one that has no word.
+func spokenWords(text string) string {
+	text = soundTag().ReplaceAllString(text, " ")
+	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+		return ""
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
