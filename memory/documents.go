@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/plain"
 )
 
@@ -26,6 +27,11 @@ const (
 
 // Paths locate the documents.
 type Paths struct{ Assistant, User, Facts string }
+
+// PathsOf is where the settings put the documents.
+func PathsOf(settings config.Values) Paths {
+	return Paths{settings.Get(config.AssistantPath), settings.Get(config.UserPath), settings.Get(config.MemoryPath)}
+}
 
 // Documents hold what each file says, without its comments and empty headings.
 type Documents struct {

@@ -206,7 +206,7 @@ func (s *Session) remember(t *turn, change record) {
 	err := s.journal.add(change)
 	if err != nil && !s.storeFailed {
 		s.log.Error("conversation.store_failed", "message", err)
-		t.client.Send(api.Event{Type: api.Error, Message: "this conversation is not being stored: " + err.Error()})
+		t.client.Send(api.Event{Type: api.Warning, Message: "this conversation is not being stored: " + err.Error()})
 	}
 	s.storeFailed = s.storeFailed || err != nil
 }

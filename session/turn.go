@@ -81,7 +81,7 @@ func (t *turn) commit() {
 
 func (s *Session) newTurn(client *Client, event api.Event) *turn {
 	id := event.TurnID
-	if id == "" || len(id) > maxTurnIDBytes || s.past.find(id) != nil {
+	if id == "" || len(id) > maxTurnIDBytes || strings.Contains(id, "\n") || s.past.find(id) != nil {
 		id = "turn_" + strings.ReplaceAll(uuid.NewString(), "-", "")
 	}
 	return &turn{id: id, client: client, silent: event.Silent || client.Silent, released: time.Now()}

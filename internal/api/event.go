@@ -80,6 +80,8 @@ const (
 	AudioDone Type = "audio.done"
 	// ToolDone reports a finished tool call: Tool, TurnID.
 	ToolDone Type = "tool.done"
+	// Warning is something that the user should know, although the turn goes on: Message.
+	Warning Type = "warning"
 	// Error reports a failure: Message, and TurnID and Code where they apply.
 	Error Type = "error"
 )

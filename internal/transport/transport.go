@@ -19,3 +19,8 @@ var shared = &http.Client{Transport: &http.Transport{
 	IdleConnTimeout:     90 * time.Second,
 	ForceAttemptHTTP2:   true,
 }}
+
+// IsLoopback reports whether a URL's host name means this machine.
+func IsLoopback(host string) bool {
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}

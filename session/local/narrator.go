@@ -20,6 +20,12 @@ const (
 	piece = 200 * time.Millisecond
 )
 
+// A token is a piece of the answer, and when it was written.
+type token struct {
+	text string
+	at   time.Time
+}
+
 // A narrator reads an answer aloud while it is being written. It opens with a
 // few words, and from then on makes each phrase as long as the sound already
 // sent leaves time for.
@@ -32,11 +38,12 @@ type narrator struct {
 
 	script     spoken.Script
 	firstText  time.Time
+	lastText   time.Time
 	laterText  int       // the spoken.Length of what was written after firstText
 	soundUntil time.Time // when the sound sent so far will have played; zero before the first
 }
 
-func (n *narrator) read(ctx context.Context, written *queue.Queue[string]) error {
+func (n *narrator) read(ctx context.Context, written *queue.Queue[token]) error {
 	for ended := false; ctx.Err() == nil; {
 		pending := n.script.Pending()
 		if end := n.phraseEnd(pending, ended); end > 0 {
@@ -76,8 +83,8 @@ func (n *narrator) phraseEnd(pending string, ended bool) int {
 // keepsUp reports whether both writing and synthesis are comfortably faster than speech.
 func (n *narrator) keepsUp() bool {
 	const settling = 300 * time.Millisecond // the pace of the first few tokens says little
-	writing := time.Since(n.firstText) - settling
-	slowWriter := n.soundUntil.IsZero() && writing > time.Duration(n.laterText)*letterTime*2/3
+	writing := n.lastText.Sub(n.firstText) - settling
+	slowWriter := writing > time.Duration(n.laterText)*letterTime*2/3
 	return !slowWriter && n.cost() < letterTime*3/4
 }
 
@@ -91,28 +98,29 @@ func (n *narrator) deadline(pending string) time.Time {
 }
 
 // await waits for more text or for the deadline, and reports whether the answer has ended.
-func (n *narrator) await(ctx context.Context, written *queue.Queue[string], pending string) (ended bool) {
+func (n *narrator) await(ctx context.Context, written *queue.Queue[token], pending string) (ended bool) {
 	if deadline := n.deadline(pending); time.Now().Before(deadline) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, deadline)
 		defer cancel()
 	}
-	pieces := written.Take(ctx)
-	n.write(pieces)
-	if ended = len(pieces) == 0 && ctx.Err() == nil; ended {
+	tokens := written.Take(ctx)
+	n.write(tokens)
+	if ended = len(tokens) == 0 && ctx.Err() == nil; ended {
 		n.script.EndLine()
 	}
 	return ended
 }
 
-func (n *narrator) write(pieces []string) {
-	for _, text := range pieces {
+func (n *narrator) write(tokens []token) {
+	for _, next := range tokens {
 		if n.firstText.IsZero() {
-			n.firstText = time.Now()
+			n.firstText = next.at
 		} else {
-			n.laterText += spoken.Length(text)
+			n.laterText += spoken.Length(next.text)
 		}
-		n.script.Write(text)
+		n.lastText = next.at
+		n.script.Write(next.text)
 	}
 }
 

@@ -38,7 +38,9 @@ func (p *pool[K, E]) use(user *Voice, key K) *launch[E] {
 	if p.launches == nil {
 		p.launches, p.users = map[K]*launch[E]{}, map[*Voice]K{}
 	}
-	p.users[user] = key
+	if !user.closed.Load() { // its last turn may still be winding down
+		p.users[user] = key
+	}
 	if running := p.launches[key]; running != nil && !running.dead() {
 		return running
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	"qwenaudio/internal/llm"
 	"qwenaudio/internal/queue"
@@ -24,7 +25,7 @@ type reply struct {
 func (p parts) reply(ctx context.Context, turn session.Turn, question string) *reply {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &reply{question: question, cancel: cancel, reports: queue.New[func()](), delivered: make(chan struct{})}
-	written := queue.New[string]()
+	written := queue.New[token]()
 	var thinkErr, speakErr error
 	var both sync.WaitGroup
 	both.Go(func() {
@@ -42,17 +43,17 @@ func (p parts) reply(ctx context.Context, turn session.Turn, question string) *r
 	return r
 }
 
-func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[string]) error {
+func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {
 	mind, err := p.mind(ctx)
 	if err != nil {
 		return err
 	}
 	write := func(text string) {
 		r.reports.Push(func() { turn.Write(text) })
-		written.Push(text)
+		written.Push(token{text, time.Now()})
 	}
 	call := func(call llm.Call) string {
-		written.Push("\n") // "Let me check." need not wait for the tool
+		written.Push(token{"\n", time.Now()}) // "Let me check." need not wait for the tool
 		result := make(chan string, 1)
 		r.reports.Push(func() {
 			go func() {
@@ -69,7 +70,7 @@ func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *
 	return mind.answer(ctx, turn, r.question, write, call)
 }
 
-func (r *reply) speak(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[string]) error {
+func (r *reply) speak(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {
 	engine, err := p.speech.wait(ctx)
 	if err != nil {
 		return err

@@ -25,6 +25,7 @@ type Voice struct {
 	settings config.Values
 	locale   string
 	used     atomic.Bool // a turn has begun
+	closed   atomic.Bool
 	noTools  atomic.Bool // the user's endpoint has refused tools
 
 	mu  sync.Mutex
@@ -38,6 +39,7 @@ func New(engines *Engines, settings config.Values, locale string) *Voice {
 
 // Close lets other voices have the memory of this one's models.
 func (v *Voice) Close() {
+	v.closed.Store(true)
 	v.engines.speech.release(v)
 	v.engines.servers.release(v)
 }

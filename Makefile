@@ -1,0 +1,31 @@
+BINARY := bin/qwenaudio
+SAMPLE := QWEN_AUDIO_REALTIME_PROVIDER=local QWEN_AUDIO_LOCAL_MODELS=tiny
+
+.PHONY: run build test lint bench
+
+# With no terminal to draw on, answer a spoken sample instead.
+run: build
+	@if [ -t 0 ] && [ -t 1 ]; then exec $(BINARY); fi; \
+	$(SAMPLE) $(BINARY) models pull tiny && \
+	$(SAMPLE) $(BINARY) ask --audio testdata/question.wav --out bin/answer.wav && \
+	echo "The spoken answer is in bin/answer.wav." >&2
+
+build:
+	@scripts/packages build
+	go build -o $(BINARY) .
+
+test:
+	@scripts/packages build test
+	go test -race -timeout 14m ./...
+
+lint:
+	@scripts/packages build
+	golangci-lint run
+	go vet -tags bench ./...
+
+# One package at a time, so that nothing else runs beside a measurement.
+bench:
+	@scripts/packages build test bench
+	scripts/peer install
+	go test -tags bench -p 1 -count 1 -timeout 60m -v ./internal/bench
+	go test -tags bench -count 1 -timeout 60m -v -run TestWordErrors ./internal/speech/...

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"cmp"
+	"os"
+	"time"
+
+	"golang.org/x/mod/semver"
+)
+
+// Version is this program's release.
+const Version = "0.1.0"
+
+// ProtocolVersion is the version of the Node edition's protocol that ours extends.
+const ProtocolVersion = "2.0.0"
+
+// Routes of the gateway.
+const (
+	HealthPath   = "/api/health"
+	RealtimePath = "/api/realtime"
+	// StopPath is served on the private socket alone. With ?if=idle, only an unused on-demand gateway stops.
+	StopPath = "/api/gateway/stop"
+)
+
+// ExitTaken is the exit code of an on-demand gateway that found another in its place.
+const ExitTaken = 3
+
+// Health is the answer on HealthPath. A caller with no token gets no Details.
+type Health struct {
+	OK              bool   `json:"ok"`
+	Status          string `json:"status"`
+	ProtocolVersion string `json:"protocolVersion"`
+	InstanceID      string `json:"gatewayInstanceId"`
+	*Details
+}
+
+// Details describe a gateway.
+type Details struct {
+	StartedAt       time.Time `json:"gatewayStartedAt"`
+	Capabilities    []string  `json:"capabilities"`
+	VoiceConfigured bool      `json:"voiceConfigured"`
+	Provider        string    `json:"realtimeProvider"`
+	InputSampleRate int       `json:"realtimeInputSampleRate"`
+	VoiceClients    Clients   `json:"voiceClients"`
+	Backend         Backend   `json:"backend"`
+
+	Build        Build  `json:"build"`
+	PID          int    `json:"pid"`
+	OnDemand     bool   `json:"onDemand"`
+	Origin       string `json:"origin"` // empty with no TCP port
+	ModelsLoaded bool   `json:"modelsLoaded"`
+}
+
+// Clients counts the realtime sockets.
+type Clients struct {
+	Connected int `json:"connected"`
+}
+
+// Backend is the state of the coding agent.
+type Backend struct {
+	Enabled bool   `json:"enabled"`
+	OK      bool   `json:"ok"`
+	Status  string `json:"status"`
+	Code    string `json:"code"`
+}
+
+// A Build tells two copies of the program apart.
+type Build struct {
+	Version string `json:"version"`
+	// Written is when the binary was, in Unix milliseconds. It orders builds of one version.
+	Written int64 `json:"written"`
+}
+
+// ThisBuild describes the running binary.
+func ThisBuild() Build {
+	build := Build{Version: Version}
+	if path, err := os.Executable(); err == nil {
+		if info, err := os.Stat(path); err == nil {
+			build.Written = info.ModTime().UnixMilli()
+		}
+	}
+	return build
+}
+
+// NewerThan orders builds.
+func (b Build) NewerThan(other Build) bool {
+	return cmp.Or(semver.Compare("v"+b.Version, "v"+other.Version), cmp.Compare(b.Written, other.Written)) > 0
+}
+
+// Failure is the body of an HTTP error.
+type Failure struct {
+	Error string `json:"error"`
+	Code  string `json:"code,omitempty"`
+}

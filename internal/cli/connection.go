@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/spf13/pflag"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/client"
+	"qwenaudio/session"
+)
+
+// connectionFlags choose a gateway and a conversation.
+type connectionFlags struct {
+	session string
+	resume  bool
+	url     string
+}
+
+func (f *connectionFlags) define(flags *pflag.FlagSet) {
+	flags.StringVar(&f.session, "session", "", "go on with, or begin, the conversation `ID`")
+	flags.BoolVarP(&f.resume, "continue", "c", false, "go on with the last conversation of this directory")
+	flags.StringVar(&f.url, "url", "", "use the gateway at `URL` instead of the private one")
+}
+
+// A connection is all that is needed to join a conversation.
+type connection struct {
+	gateway   *client.Gateway
+	sessionID string
+	hello     api.Hello
+}
+
+func (f *connectionFlags) resolve(settings *config.Config) (connection, error) {
+	directory, _ := os.Getwd() // it may have been deleted
+	c := connection{
+		gateway:   client.Private(settings.Dirs),
+		sessionID: cmp.Or(f.session, settings.Values.Get(config.SessionID)),
+		hello: api.Hello{
+			ClientType: "cli", ClientInstanceID: uuid.NewString(), TimeZone: timeZone(), Locale: config.Locale(),
+			WorkingDirectory: directory, PushToTalk: true, BinaryAudio: true, Settings: settings.Values,
+		},
+	}
+	if url := cmp.Or(f.url, settings.Values.Get(config.GatewayURL)); url != "" {
+		var err error
+		if c.gateway, err = client.Remote(url, settings.Values.Get(config.ClientToken)); err != nil {
+			return c, wrongCall{err}
+		}
+		c.hello.Settings = nil // they hold our keys
+	}
+	switch {
+	case f.resume && f.session != "":
+		return c, wrongCallf("give either --continue or --session")
+	case f.resume && !c.gateway.IsPrivate():
+		return c, wrongCallf("--continue works only with the private gateway: use --session")
+	case f.resume:
+		c.sessionID = session.Latest(settings.Dirs.Conversations(), directory)
+	}
+	c.sessionID = cmp.Or(c.sessionID, newSessionID())
+	if err := session.CheckID(c.sessionID); err != nil {
+		return c, wrongCall{err}
+	}
+	return c, nil
+}
+
+func newSessionID() string { return "voice-" + strings.ReplaceAll(uuid.NewString(), "-", "") }
+
+// timeZone is the name of our zone, which Go's time package does not tell; empty if the system does not either.
+func timeZone() string {
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		name, _ = os.Readlink("/etc/localtime")
+	}
+	if _, inTables, ok := strings.Cut(name, "zoneinfo/"); ok {
+		return inTables
+	}
+	return strings.TrimPrefix(name, ":")
+}

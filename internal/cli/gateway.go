@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/client"
+	"qwenaudio/internal/gateway"
+	"qwenaudio/internal/safefile"
+)
+
+func gatewayRunCommand(flags *pflag.FlagSet) action {
+	onDemand := flags.Bool("on-demand", false, "open no port, and leave when idle")
+	_ = flags.MarkHidden("on-demand") // only our own clients pass it
+	return func(ctx context.Context, _ []string) error {
+		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+		if *onDemand {
+			return runOnDemand(ctx)
+		}
+		return runInForeground(ctx)
+	}
+}
+
+// runOnDemand minds no bad setting: its clients have checked, and bring their own.
+func runOnDemand(ctx context.Context) error {
+	settings, err := readConfig()
+	if err != nil {
+		return err
+	}
+	_ = os.Chdir("/") // so as not to pin the first client's directory
+	if crashes, err := os.OpenFile(filepath.Join(settings.Dirs.Run(), "crash.txt"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, safefile.FileMode); err == nil {
+		_ = debug.SetCrashOutput(crashes, debug.CrashOptions{})
+		crashes.Close()
+	}
+	return gateway.Run(ctx, gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, nil), OnDemand: true})
+}
+
+func runInForeground(ctx context.Context) error {
+	settings, err := openConfig()
+	if err != nil {
+		return err
+	}
+	options := gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, os.Stderr), Ready: func(origin string) {
+		fmt.Println("The gateway is listening on", origin)
+		if settings.Values.Get(config.AccessToken) == "" {
+			fmt.Printf("That port admits nobody yet; qwenaudio on this machine needs no token.\n"+
+				"To pair another client, set %s (24 characters or more) in %s,\nrestart, and have the client send it as a bearer token.\n",
+				config.AccessToken.Name, settings.Dirs.File())
+		}
+	}}
+	// A client may launch another on-demand gateway just as we retire one.
+	for range 20 {
+		if err := client.Private(settings.Dirs).Stop(ctx, true); err != nil && !errors.Is(err, client.ErrNotRunning) {
+			return err
+		}
+		if err := gateway.Run(ctx, options); !errors.Is(err, gateway.ErrTaken) {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return errors.New("another gateway holds " + settings.Dirs.Runtime + ", but does not answer")
+}
+
+func gatewayStatusCommand(flags *pflag.FlagSet) action {
+	asJSON := flags.Bool("json", false, "print its health as JSON")
+	return func(ctx context.Context, _ []string) error {
+		dirs, err := config.FindDirs()
+		if err != nil {
+			return err
+		}
+		health, err := client.Private(dirs).Health(ctx)
+		switch {
+		case errors.Is(err, client.ErrNotRunning) && !*asJSON:
+			fmt.Println("The gateway is not running.")
+			return errReported
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(health)
+		}
+		how, models := "in the foreground", "not loaded"
+		if health.OnDemand {
+			how = "on demand"
+		}
+		if health.ModelsLoaded {
+			models = "loaded"
+		}
+		fmt.Printf("The gateway is running %s.\n", how)
+		return printTable(os.Stdout, [][]string{
+			{"pid", fmt.Sprint(health.PID)},
+			{"version", health.Build.Version},
+			{"since", health.StartedAt.Local().Format(time.DateTime)},
+			{"address", cmp.Or(health.Origin, "private socket only")},
+			{"clients", fmt.Sprint(health.VoiceClients.Connected)},
+			{"models", models},
+		})
+	}
+}
+
+func gatewayStopCommand(*pflag.FlagSet) action {
+	return func(ctx context.Context, _ []string) error {
+		dirs, err := config.FindDirs()
+		if err != nil {
+			return err
+		}
+		switch err := client.Private(dirs).Stop(ctx, false); {
+		case errors.Is(err, client.ErrNotRunning):
+			fmt.Println("The gateway is not running.")
+		case err != nil:
+			return err
+		default:
+			fmt.Println("The gateway has stopped.")
+		}
+		return nil
+	}
+}

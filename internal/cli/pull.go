@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/pflag"
+
+	"qwenaudio/internal/models"
+	"qwenaudio/internal/plain"
+)
+
+func modelsPullCommand(flags *pflag.FlagSet) action {
+	mirror := flags.Bool("mirror", false, "download from "+models.MirrorHost+" instead of the hub")
+	yes := flags.BoolP("yes", "y", false, "allow a package manager to install outside the model directory")
+	return func(ctx context.Context, names []string) error {
+		s, err := openShelf()
+		if err != nil {
+			return err
+		}
+		if len(names) == 0 {
+			names = []string{""} // whatever the settings ask for
+		}
+		for _, name := range names {
+			meter := pullMeter{live: isTerminal(os.Stderr), mirror: *mirror}
+			options := models.PullOptions{
+				Plan: meter.plan, Progress: meter.show, Mirror: *mirror, Prompt: systemPrompt(s.values),
+				Confirm: func(question string) bool { return *yes || meter.confirm(ctx, question) },
+			}
+			result, err := s.pull(ctx, name, options)
+			if meter.clear(); err != nil {
+				return fmt.Errorf("%w%s", err, s.offerNext(name, "\nThe next set to try: "))
+			}
+			s.report(name, result)
+		}
+		return nil
+	}
+}
+
+func (s shelf) pull(ctx context.Context, name string, options models.PullOptions) (models.Result, error) {
+	if name == "" {
+		return s.store.Pull(ctx, s.choice, options)
+	}
+	return s.store.PullNamed(ctx, name, s.choice, options)
+}
+
+// offerNext words the command that pulls the set after the named one, if there is one.
+func (s shelf) offerNext(name, lead string) string {
+	offers := s.store.Offers(s.choice)
+	at := 0
+	if name = cmp.Or(name, s.choice.Set); name != "" {
+		at = slices.IndexFunc(offers, func(offer models.Offer) bool { return offer.Set == name })
+	}
+	if at < 0 || at+1 >= len(offers) {
+		return ""
+	}
+	return lead + "qwenaudio models pull " + offers[at+1].Set
+}
+
+func (s shelf) report(name string, result models.Result) {
+	for _, note := range result.Notes {
+		fmt.Fprintln(os.Stderr, plain.Line(note))
+	}
+	fmt.Printf("%s is ready.\n", plain.Line(cmp.Or(name, result.Kit.Set)))
+	if result.FirstToken > 0 {
+		fmt.Printf("Its language model starts to answer in %v.\n", result.FirstToken.Round(time.Millisecond))
+	}
+	if result.Slow {
+		fmt.Println("That is slow for a conversation." + s.offerNext(result.Kit.Set, " For a smaller set: "))
+	}
+	if result.Kit.Trial {
+		fmt.Println("It is only for trying things out: its language model knows very little.")
+	}
+}
+
+// A pullMeter shows a pull on standard error: as a bar on a terminal, else as a line for each step.
+type pullMeter struct {
+	live    bool
+	mirror  bool
+	step    string
+	stalled bool
+}
+
+func (m *pullMeter) plan(parts []models.Part) {
+	if m.clear(); len(parts) > 0 {
+		_ = printParts(os.Stderr, parts) // progress is not worth failing for
+	}
+}
+
+func (m *pullMeter) show(progress models.Progress) {
+	if progress.Stalled && !m.stalled && !m.mirror {
+		m.stalled = true
+		m.clear()
+		complain("the download has stalled: to go on from a mirror, press Ctrl-C and add --mirror")
+	}
+	step := plain.Line(string(progress.Stage) + " " + progress.Item)
+	if !m.live {
+		if step != m.step {
+			fmt.Fprintln(os.Stderr, step)
+		}
+		m.step = step
+		return
+	}
+	if progress.Total > 0 {
+		const cells = 20
+		full := int(min(progress.Done, progress.Total) * cells / progress.Total)
+		bar := fmt.Sprintf("%s%s %3d%% of %s", strings.Repeat("█", full), strings.Repeat("░", cells-full), progress.Done*100/progress.Total, size(progress.Total))
+		if progress.Remaining > 0 {
+			bar += fmt.Sprintf(", %v left", progress.Remaining.Round(time.Second))
+		}
+		step = bar + "  " + step
+	}
+	width, _, _ := term.GetSize(os.Stderr.Fd())
+	fmt.Fprint(os.Stderr, "\r", ansi.Truncate(step, cmp.Or(width, 80)-1, "…"), ansi.EraseLineRight)
+}
+
+func (m *pullMeter) clear() {
+	if m.live {
+		fmt.Fprint(os.Stderr, "\r", ansi.EraseLineRight)
+	}
+}
+
+func (m *pullMeter) confirm(ctx context.Context, question string) bool {
+	if m.clear(); !isTerminal(os.Stdin) {
+		return false
+	}
+	fmt.Fprint(os.Stderr, plain.Line(question), " [y/N] ")
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		typed <- line
+	}()
+	select {
+	case line := <-typed:
+		return strings.HasPrefix(strings.ToLower(line), "y")
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+)
+
+// pipeWait is how long a pipe may stay silent beside a typed question before
+// we take it for one that a script merely left open.
+const pipeWait = time.Second
+
+// A question is typed or spoken.
+type question struct {
+	text   string
+	speech []int16
+}
+
+// readQuestion runs aside, because a read of standard input cannot be cancelled.
+func readQuestion(ctx context.Context, words []string, wav string) (question, error) {
+	var asked question
+	failed := make(chan error, 1)
+	go func() {
+		var err error
+		switch {
+		case wav != "" && len(words) > 0:
+			err = wrongCallf("give either TEXT or --audio")
+		case wav != "":
+			asked.speech, err = readSpeech(wav)
+		default:
+			asked.text, err = readText(words)
+		}
+		failed <- err
+	}()
+	select {
+	case err := <-failed:
+		return asked, err
+	case <-ctx.Done():
+		return question{}, ctx.Err()
+	}
+}
+
+func readSpeech(path string) ([]int16, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	pcm, err := audio.ReadWAV(file, api.InputRate, api.MaxTurnSeconds*time.Second)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return pcm, nil
+}
+
+// readText joins the words, and then standard input if something is piped in or a word is "-".
+func readText(words []string) (string, error) {
+	asked := slices.Contains(words, "-")
+	text := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "-" }), " ")
+	input := bufio.NewReader(os.Stdin)
+	if asked || !isTerminal(os.Stdin) && (len(words) == 0 || speaksUp(input)) {
+		piped, err := io.ReadAll(io.LimitReader(input, utf8.UTFMax*(api.MaxTextRunes+1)))
+		if err != nil {
+			return "", fmt.Errorf("standard input: %w", err)
+		}
+		text += "\n\n" + plain.Decode(piped)
+	}
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return "", wrongCallf("there is nothing to ask: give TEXT, standard input or --audio")
+	case strings.ContainsRune(text, 0):
+		return "", fmt.Errorf("standard input is not text: for a WAV file, use --audio -")
+	case utf8.RuneCountInString(text) > api.MaxTextRunes:
+		return "", fmt.Errorf("the question is over the limit of %d characters", api.MaxTextRunes)
+	}
+	return text, nil
+}
+
+func speaksUp(input *bufio.Reader) bool {
+	spoke := make(chan bool, 1)
+	go func() {
+		_, err := input.Peek(1)
+		spoke <- err == nil
+	}()
+	select {
+	case ok := <-spoke:
+		return ok
+	case <-time.After(pipeWait):
+		complain("nothing came on standard input, so it is left out: add - to wait for it")
+		return false
+	}
+}

@@ -1,0 +1,166 @@
+// Package client reaches a gateway, and launches the private one when it is not running.
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/transport"
+	"qwenaudio/internal/wire"
+)
+
+// requestLimit bounds a request that a healthy gateway answers at once.
+const requestLimit = 5 * time.Second
+
+// ErrNotRunning means that nothing listens on the private socket.
+var ErrNotRunning = errors.New("the gateway is not running")
+
+// A Gateway is the way to one gateway.
+type Gateway struct {
+	origin string
+	http   *http.Client
+	header http.Header
+	dirs   *config.Dirs // nil if it is remote
+}
+
+// Private is the gateway of these directories.
+func Private(dirs config.Dirs) *Gateway {
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		socket, err := dirs.Socket()
+		if err != nil {
+			return nil, err
+		}
+		conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+		if err != nil {
+			return nil, ErrNotRunning
+		}
+		return conn, nil
+	}
+	direct := &http.Transport{DialContext: dial, DisableKeepAlives: true}
+	return &Gateway{origin: "http://localhost", http: &http.Client{Transport: direct}, dirs: &dirs}
+}
+
+// Remote is the gateway at origin. It refuses to send a token in clear to another machine.
+func Remote(origin, token string) (*Gateway, error) {
+	address, err := url.Parse(origin)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("a gateway's URL must start with http:// or https://")
+	}
+	if address.Scheme == "http" && !transport.IsLoopback(address.Hostname()) {
+		return nil, fmt.Errorf("%s is another machine, so its URL must use https", address.Hostname())
+	}
+	gateway := &Gateway{origin: address.Scheme + "://" + address.Host, http: transport.Client()}
+	if token != "" {
+		gateway.header = http.Header{"Authorization": {"Bearer " + token}}
+	}
+	return gateway, nil
+}
+
+// IsPrivate reports whether the gateway takes this client's settings.
+func (g *Gateway) IsPrivate() bool { return g.dirs != nil }
+
+// Health asks the gateway how it is, and never launches it.
+func (g *Gateway) Health(ctx context.Context) (health api.Health, err error) {
+	err = g.request(ctx, http.MethodGet, api.HealthPath, &health)
+	return health, err
+}
+
+// Stop ends the private gateway, and waits until it has let go of everything.
+// With onlyIdle, one that is in use or was started by hand refuses.
+func (g *Gateway) Stop(ctx context.Context, onlyIdle bool) error {
+	path := api.StopPath
+	if onlyIdle {
+		path += "?if=idle"
+	}
+	return g.request(ctx, http.MethodPost, path, nil)
+}
+
+// request reads the answer to its end, which for a stop comes when the gateway has gone.
+func (g *Gateway) request(ctx context.Context, method, path string, answer any) error {
+	limit := requestLimit
+	if method == http.MethodPost {
+		limit *= 3
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, g.origin+path, nil)
+	if err != nil {
+		return err
+	}
+	request.Header = g.header.Clone()
+	response, err := g.http.Do(request)
+	if err != nil {
+		return unreachable(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return refused(response)
+	}
+	if answer != nil {
+		return json.NewDecoder(response.Body).Decode(answer)
+	}
+	_, _ = io.Copy(io.Discard, response.Body)
+	return unreachable(ctx.Err())
+}
+
+// Dial joins a conversation, first launching the private gateway if need be.
+func (g *Gateway) Dial(ctx context.Context, sessionID string) (*wire.Conn, error) {
+	if g.IsPrivate() {
+		return g.dialOrLaunch(ctx, sessionID)
+	}
+	return g.dial(ctx, sessionID)
+}
+
+func (g *Gateway) dial(ctx context.Context, sessionID string) (*wire.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestLimit)
+	defer cancel()
+	address := g.origin + api.RealtimePath + "?" + url.Values{"sessionId": {sessionID}}.Encode()
+	socket, response, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: g.http, HTTPHeader: g.header}) //nolint:bodyclose // Dial closes it
+	switch {
+	case err == nil:
+		return wire.ForClient(socket), nil
+	case response != nil && response.Body != nil:
+		return nil, refused(response)
+	}
+	return nil, unreachable(err)
+}
+
+// A refusal is the gateway's own word on why it will not do something.
+type refusal struct {
+	status int
+	reason string
+}
+
+func (r *refusal) Error() string { return r.reason }
+
+func refused(response *http.Response) error {
+	failure := api.Failure{Error: "the gateway answered " + response.Status}
+	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&failure) // a proxy's page leaves the status
+	if response.StatusCode == http.StatusUnauthorized {
+		failure.Error = "the gateway refused the token: set " + config.ClientToken.Name + " to its access token"
+	}
+	return &refusal{response.StatusCode, failure.Error}
+}
+
+func unreachable(err error) error {
+	switch failed, ok := errors.AsType[*url.Error](err); {
+	case errors.Is(err, ErrNotRunning):
+		return ErrNotRunning
+	case errors.Is(err, context.DeadlineExceeded):
+		return errors.New("the gateway does not answer")
+	case ok:
+		return fmt.Errorf("cannot reach the gateway: %w", failed.Err)
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/proc"
+	"qwenaudio/internal/wire"
+)
+
+const (
+	launchLimit = 15 * time.Second
+	// pollEvery is short because a launch takes only some 20 ms.
+	pollEvery = 2 * time.Millisecond
+	// relaunchAfter spaces our tries while another gateway is coming or going.
+	relaunchAfter = 100 * time.Millisecond
+)
+
+// dialOrLaunch keeps trying, because other clients may be launching, and the gateway leaving, at the same moment.
+func (g *Gateway) dialOrLaunch(ctx context.Context, sessionID string) (*wire.Conn, error) {
+	var exited <-chan error // of the gateway that we launched
+	for deadline := time.Now().Add(launchLimit); ; {
+		conn, err := g.dialCurrent(ctx, sessionID)
+		if refusal, ok := errors.AsType[*refusal](err); err == nil || ok && refusal.status != http.StatusServiceUnavailable {
+			return conn, err
+		}
+		if time.Now().After(deadline) {
+			return nil, err
+		}
+		if exited == nil && errors.Is(err, ErrNotRunning) {
+			if exited, err = g.launch(); err != nil {
+				return nil, fmt.Errorf("cannot launch the gateway: %w", err)
+			}
+		}
+		select {
+		case <-time.After(pollEvery):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case err := <-exited:
+			if err != nil {
+				return nil, err
+			}
+			exited = nil
+			time.Sleep(relaunchAfter)
+		}
+	}
+}
+
+// dialCurrent first retires an idle gateway of an older build.
+func (g *Gateway) dialCurrent(ctx context.Context, sessionID string) (*wire.Conn, error) {
+	health, err := g.Health(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if health.Details != nil && api.ThisBuild().NewerThan(health.Build) && g.Stop(ctx, true) == nil {
+		return nil, ErrNotRunning
+	}
+	return g.dial(ctx, sessionID)
+}
+
+// launch starts an on-demand gateway. If it exits, the channel gets its complaint, or nil if it had none.
+func (g *Gateway) launch() (<-chan error, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	// A nameless file, not a pipe, which would break when we exit.
+	complaints, err := os.CreateTemp(g.dirs.Run(), "launch")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(complaints.Name())
+	cmd := exec.Command(binary, "gateway", "--on-demand")
+	cmd.Stderr = complaints
+	ended, err := proc.Detach(cmd)
+	if err != nil {
+		complaints.Close()
+		return nil, err
+	}
+	exited := make(chan error, 1)
+	go func() {
+		defer complaints.Close()
+		err := <-ended
+		if err == nil || cmd.ProcessState.ExitCode() == api.ExitTaken {
+			exited <- nil
+			return
+		}
+		said, _ := io.ReadAll(io.NewSectionReader(complaints, 0, 1000))
+		if reason := strings.TrimPrefix(strings.TrimSpace(string(said)), "qwenaudio: "); reason != "" {
+			err = errors.New(reason)
+		}
+		exited <- fmt.Errorf("the gateway did not start: %w", err)
+	}()
+	return exited, nil
+}

@@ -1,0 +1,141 @@
+// Package gateway joins the parts: it owns the conversations and voices, and serves them to clients.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/logging"
+	"qwenaudio/internal/safefile"
+	"qwenaudio/session/local"
+)
+
+// Options say how a gateway runs.
+type Options struct {
+	Config *config.Config
+	Log    *slog.Logger
+	// OnDemand gateways open no TCP port, and leave when nobody needs them.
+	OnDemand bool
+	// Ready, if set, is called once clients can connect. origin is empty with no TCP port.
+	Ready func(origin string)
+}
+
+type gateway struct {
+	Options
+	build      api.Build
+	instanceID string
+	startedAt  time.Time
+	origin     string
+
+	life          *lifetime
+	engines       *local.Engines
+	conversations *conversations
+	floor         floor
+	// gone closes when everything has been let go of.
+	gone chan struct{}
+}
+
+// Run serves until ctx is done, a client stops it or, on demand, it is no longer needed.
+func Run(ctx context.Context, options Options) error {
+	dirs := options.Config.Dirs
+	socket, err := dirs.Socket()
+	if err != nil {
+		return err
+	}
+	g := &gateway{
+		Options: options, build: api.ThisBuild(), startedAt: time.Now().UTC().Truncate(time.Millisecond), gone: make(chan struct{}),
+		engines:       local.NewEngines(logging.Lines(options.Log, "ollama.output")),
+		conversations: newConversations(dirs.Conversations(), options.Log),
+	}
+	lease, err := acquireLease(ctx, dirs, g.startedAt)
+	if err != nil {
+		return err
+	}
+	g.instanceID = lease.record.InstanceID
+	release := sync.OnceFunc(lease.release)
+	defer release()
+
+	listeners, err := g.listen(socket)
+	for _, listener := range listeners {
+		defer listener.Close()
+	}
+	if err != nil {
+		return err
+	}
+	if err := lease.ready(g.origin); err != nil {
+		return err
+	}
+	g.life = newLifetime(ctx, options.OnDemand, g.engines.Loaded)
+	servers := []*http.Server{g.serve(listeners[0], g.privateRoutes())}
+	if !options.OnDemand {
+		servers = append(servers, g.serve(listeners[1], g.publicRoutes()))
+	}
+	g.Log.Info("gateway.started", "origin", g.origin, "onDemand", options.OnDemand, "version", api.Version)
+	if options.Ready != nil {
+		options.Ready(g.origin)
+	}
+
+	<-g.life.over.Done()
+	for _, listener := range listeners {
+		listener.Close()
+	}
+	g.life.clients.Wait()
+	g.engines.Close()
+	g.Log.Info("gateway.stopped")
+	release()
+	close(g.gone)
+	grace, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	for _, server := range servers {
+		_ = server.Shutdown(grace) // lets the answer to a stop request out
+	}
+	return nil
+}
+
+// listen opens the private socket and then, unless on demand, the TCP port.
+func (g *gateway) listen(socket string) ([]net.Listener, error) {
+	_ = os.Remove(socket) // we hold the lease, so this is a dead gateway's
+	private, err := net.Listen("unix", socket)
+	if err != nil {
+		return nil, err
+	}
+	listeners := []net.Listener{private}
+	if err := os.Chmod(socket, safefile.FileMode); err != nil || g.OnDemand {
+		return listeners, err
+	}
+	host, port := g.Config.Values.Get(config.Host), g.Config.Values.Get(config.Port)
+	public, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		if failed, ok := errors.AsType[*net.OpError](err); ok {
+			err = failed.Err
+		}
+		return listeners, fmt.Errorf("cannot listen on HOST=%s PORT=%s: %w", host, port, err)
+	}
+	address := *public.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	g.origin = "http://" + address.String()
+	return append(listeners, public), nil
+}
+
+func (g *gateway) serve(listener net.Listener, routes http.Handler) *http.Server {
+	server := &http.Server{
+		Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+		ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelWarn),
+	}
+	go func() {
+		_ = server.Serve(listener) // ends only when the listener does
+		g.life.end()
+	}()
+	return server
+}

@@ -1,0 +1,139 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/uuid"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/proc"
+	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/transport"
+)
+
+// ErrTaken means that another qwenaudio gateway owns the runtime directory.
+var ErrTaken = errors.New("a gateway is already running")
+
+const (
+	leaseSchema = "qwaudio.gateway-lock/v1"
+	program     = "qwenaudio"
+	// startingGrace is how long another program's gateway may take to answer for the first time.
+	startingGrace = time.Minute
+	isoMillis     = "2006-01-02T15:04:05.000Z"
+)
+
+// A leaseRecord is gateway.lock, in the Node edition's format.
+type leaseRecord struct {
+	Schema      string `json:"schema"`
+	InstanceID  string `json:"instanceId"`
+	PID         int    `json:"pid"`
+	Owner       string `json:"owner"`
+	State       string `json:"state"`
+	Origin      string `json:"origin"`
+	StartedAt   string `json:"startedAt"`
+	HeartbeatAt string `json:"heartbeatAt"` // nobody checks it, so no timer renews it
+	Program     string `json:"program,omitempty"`
+}
+
+// A lease is the ownership of a runtime directory. Between our own gateways an
+// OS lock decides, which no crash can leave behind; gateway.lock is for the Node edition.
+type lease struct {
+	lock   *flock.Flock
+	path   string
+	record leaseRecord
+}
+
+func acquireLease(ctx context.Context, dirs config.Dirs, startedAt time.Time) (*lease, error) {
+	lock := flock.New(filepath.Join(dirs.Run(), "owner"), flock.SetPermissions(safefile.FileMode))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, ErrTaken
+	}
+	now := startedAt.UTC().Format(isoMillis)
+	l := &lease{lock: lock, path: filepath.Join(dirs.Runtime, "gateway.lock"), record: leaseRecord{
+		Schema: leaseSchema, InstanceID: uuid.NewString(), PID: os.Getpid(), Owner: "cli", State: "starting",
+		StartedAt: now, HeartbeatAt: now, Program: program,
+	}}
+	if err := l.claim(ctx); err != nil {
+		_ = lock.Unlock()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *lease) claim(ctx context.Context) (err error) {
+	for range 4 {
+		if err = safefile.Create(l.path, l.encode()); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+		if other := l.read(); other.live(ctx) {
+			return fmt.Errorf("another program's gateway (pid %d) is using %s: stop it, or set QWAUDIO_CONFIG_DIR to another directory",
+				other.PID, filepath.Dir(l.path))
+		}
+		_ = os.Remove(l.path)
+	}
+	return err
+}
+
+// live judges a lease found while we hold the OS lock, so one of our own is a leftover.
+func (r leaseRecord) live(ctx context.Context) bool {
+	if r.Program == program || r.PID == os.Getpid() || !proc.Alive(r.PID) {
+		return false
+	}
+	if started, err := time.Parse(time.RFC3339, r.StartedAt); err == nil && time.Since(started).Abs() < startingGrace {
+		return true
+	}
+	// The pid may have passed to an unrelated process.
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.Origin+api.HealthPath, nil)
+	if err != nil {
+		return false
+	}
+	response, err := transport.Client().Do(request)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	var health struct {
+		InstanceID string `json:"gatewayInstanceId"`
+	}
+	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&health)
+	return health.InstanceID != "" && health.InstanceID == r.InstanceID
+}
+
+func (l *lease) read() (record leaseRecord) {
+	content, _ := os.ReadFile(l.path)
+	_ = json.Unmarshal(content, &record) // a damaged lease has no live pid
+	return record
+}
+
+func (l *lease) encode() []byte {
+	line, _ := json.Marshal(l.record)
+	return append(line, '\n')
+}
+
+// ready publishes where the gateway answers; origin is empty with no TCP port.
+func (l *lease) ready(origin string) error {
+	l.record.State, l.record.Origin = "ready", origin
+	return safefile.Replace(l.path, l.encode())
+}
+
+func (l *lease) release() {
+	if l.read().InstanceID == l.record.InstanceID {
+		_ = os.Remove(l.path)
+	}
+	_ = l.lock.Unlock()
+}

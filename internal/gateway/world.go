@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+	_ "time/tzdata" // a client's zone must be known even where the system has no tables
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/memory"
+	"qwenaudio/session"
+	"qwenaudio/session/local"
+	"qwenaudio/session/tools"
+)
+
+// newClient builds the world in which one client's turns run, from its own settings.
+func (g *gateway) newClient(hello *api.Hello, settings config.Values, send func(api.Event)) *session.Client {
+	locale := cmp.Or(hello.Locale, config.Locale())
+	zone, err := time.LoadLocation(cmp.Or(hello.TimeZone, "Local"))
+	if err != nil {
+		zone = time.Local
+	}
+	var warnOnce sync.Once
+	return &session.Client{
+		Send:     send,
+		Voice:    g.newVoice(settings, locale),
+		Provider: settings.Provider(),
+		Instructions: func() string {
+			documents, err := memory.Read(memory.PathsOf(settings))
+			if err != nil {
+				warnOnce.Do(func() { send(api.Event{Type: api.Warning, Message: err.Error()}) })
+			}
+			return session.Instructions(documents)
+		},
+		Tools:      tools.Set{tools.Clock(zone, locale)},
+		Directory:  hello.WorkingDirectory,
+		Silent:     !hello.WantsSpeech(),
+		Receipts:   !hello.NoDevice,
+		Continuous: !hello.PushToTalk && hello.SendsSpeech(),
+		Unstored:   !settings.On(config.StoreConversations),
+	}
+}
+
+func (g *gateway) newVoice(settings config.Values, locale string) session.Voice {
+	if provider := settings.Provider(); provider != config.Local {
+		return absentVoice{fmt.Errorf("this release has no %s voice: set %s=local", provider, config.Provider.Name)}
+	}
+	return local.New(g.engines, settings, locale)
+}
+
+// An absentVoice says why it cannot be used.
+type absentVoice struct{ reason error }
+
+func (v absentVoice) Ready(context.Context, session.Turn) (session.Description, error) {
+	return session.Description{}, v.reason
+}
+func (v absentVoice) Run(context.Context, session.Turn) error { return v.reason }
+func (absentVoice) Close()                                    {}
