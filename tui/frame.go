@@ -1,0 +1,80 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"qwenaudio/internal/plain"
+	"qwenaudio/tui/pages"
+	"qwenaudio/tui/theme"
+)
+
+const (
+	name = "qwenaudio"
+	// roomyHeight is the least at which blank lines set the page off from the header and the state line.
+	roomyHeight = 20
+)
+
+// innerWidth leaves a column free on each side.
+func (m *root) innerWidth() int { return max(m.width-2, 1) }
+
+// View stacks the header, the page, the state line, the composer and the footer.
+func (m *root) View() tea.View {
+	view := tea.View{AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: name}
+	width, talking := m.innerWidth(), m.page == m.talk
+	view.KeyboardEnhancements = m.talk.Keyboard(talking)
+	if monitor, ok := m.page.(*pages.Monitor); ok {
+		view.KeyboardEnhancements = monitor.Keyboard()
+	}
+	if m.height == 0 {
+		return view
+	}
+
+	var gap, composer []string
+	if m.height >= roomyHeight {
+		gap = []string{""}
+	}
+	if talking {
+		composer, view.Cursor = m.talk.Composer()
+	}
+	above := slices.Concat([]string{" " + m.header(width-2)}, gap)
+	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, !talking || m.talk.Typing())}, composer)
+	height := max(m.height-len(above)-len(below)-1, 0)
+	body := theme.Fill(m.page.Body(width, height), height)
+	lines := slices.Concat(above, body, below, []string{" " + m.footer(width-2)})
+
+	lines = lines[max(len(lines)-m.height, 0):]
+	for i, line := range lines {
+		lines[i] = " " + ansi.Truncate(line, width, "")
+	}
+	if view.Cursor != nil {
+		view.Cursor.X++
+		view.Cursor.Y += len(lines) - 1 - len(composer)
+	}
+	view.Content = strings.Join(lines, "\n")
+	return view
+}
+
+// header drops details as the window narrows, the directory first.
+func (m *root) header(width int) string {
+	t := m.theme
+	room := width - len(name) - 2
+	details := slices.Concat(m.talk.Voice(), []string{t.Muted.Render(plain.Line(m.options.Directory))})
+	return theme.Spread(t.Accent.Bold(true).Render(name), t.Fit(room, details...), width)
+}
+
+func (m *root) footer(width int) string {
+	if notice := m.talk.Notice(); notice != "" {
+		return theme.Clip(notice, width)
+	}
+	var hints []string
+	for _, hint := range m.page.Hints() {
+		if hint.Key != "" {
+			hints = append(hints, hint.Key+" "+m.theme.Muted.Render(hint.Label))
+		}
+	}
+	return m.theme.Fit(width, hints...)
+}

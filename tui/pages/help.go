@@ -1,0 +1,91 @@
+// Package pages holds the two pages that only inform: help, and the key monitor.
+package pages
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"qwenaudio/assets"
+	"qwenaudio/tui/keys"
+	"qwenaudio/tui/theme"
+)
+
+// Close asks the root model to go back to the conversation.
+type Close struct{}
+
+func closePage() tea.Msg { return Close{} }
+
+// Help lists the keys and the commands.
+type Help struct {
+	theme *theme.Theme
+	text  *assets.Text
+	keys  keys.Table
+
+	top, height int
+	overflows   bool
+}
+
+// NewHelp returns the help page, at its top.
+func NewHelp(t *theme.Theme, text *assets.Text, table keys.Table) *Help {
+	return &Help{theme: t, text: text, keys: table}
+}
+
+// Key scrolls or closes the page.
+func (h *Help) Key(_ tea.KeyPressMsg, action keys.Action) tea.Cmd {
+	switch action {
+	case keys.Previous:
+		h.Scroll(-1)
+	case keys.Next:
+		h.Scroll(1)
+	case keys.PageUp:
+		h.Scroll(-h.height)
+	case keys.PageDown:
+		h.Scroll(h.height)
+	case keys.Stop, keys.Help, keys.Send:
+		return closePage
+	case keys.Quit:
+		return tea.Quit
+	}
+	return nil
+}
+
+// Scroll takes the wheel.
+func (h *Help) Scroll(lines int) { h.top += lines }
+
+// Body returns the lines in view.
+func (h *Help) Body(width, height int) []string {
+	t, text := h.theme, &h.text.Pages
+	column := min(max(width/3, 18), 34)
+	lines := []string{t.Strong.Render(text.Keys)}
+	row := func(words []string, about string) {
+		left := theme.Wrap(t.Accent, strings.Join(words, "  "), column-2)
+		right := theme.Wrap(lipgloss.NewStyle(), about, width-column-4)
+		rows := max(len(left), len(right))
+		left, right = theme.Fill(left, rows), theme.Fill(right, rows)
+		for i := range rows {
+			lines = append(lines, "  "+theme.Pad(left[i], column)+right[i])
+		}
+	}
+	for _, binding := range h.keys {
+		row(binding.Keys, h.text.Actions[string(binding.Action)])
+	}
+	lines = append(lines, theme.Hang("  ", theme.Wrap(t.Muted, text.Typing, width-4))...)
+	lines = append(lines, "", t.Strong.Render(text.Commands))
+	for _, command := range keys.Commands() {
+		row(command.Words(), h.text.Commands[command.Name])
+	}
+	h.height, h.overflows = height, len(lines) > height
+	h.top = max(min(h.top, len(lines)-height), 0)
+	return theme.Hang(" ", lines[h.top:])
+}
+
+// Hints returns the keys that work now.
+func (h *Help) Hints() []keys.Hint {
+	hints := []keys.Hint{h.keys.Hint(keys.Stop, false, h.text.Footer.Back)}
+	if h.overflows {
+		hints = append(hints, h.keys.Hint(keys.PageDown, false, h.text.Footer.Scroll))
+	}
+	return hints
+}

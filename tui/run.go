@@ -1,0 +1,50 @@
+package tui
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// framesPerSecond halves the wait for a frame. The renderer sleeps while nothing changes.
+const framesPerSecond = 120
+
+// Run shows the screen until the user leaves, ctx ends or a signal says to. However
+// it ends, the terminal is restored. A panic's trace goes to standard error.
+func Run(ctx context.Context, o Options) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	m, err := newRoot(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer m.close()
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+	defer forwardSuspend(ctx, program)()
+	if _, err = program.Run(); ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+type suspendMsg struct{}
+
+// forwardSuspend lets the program restore the terminal before another process's SIGTSTP stops it.
+func forwardSuspend(ctx context.Context, program *tea.Program) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTSTP)
+	go func() {
+		for {
+			select {
+			case <-signals:
+				program.Send(suspendMsg{})
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return func() { signal.Stop(signals) }
+}

@@ -1,0 +1,143 @@
+package talk
+
+import (
+	"cmp"
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+	"qwenaudio/tui/wire"
+)
+
+// hear takes one item of the line's news.
+func (m *Model) hear(item tea.Msg) tea.Cmd {
+	switch item := item.(type) {
+	case wire.Up:
+		m.link, m.voice, m.holder = connected, api.Event{}, ""
+		if m.wasLost {
+			m.wasLost = false
+			m.transcript.Note(m.text.Talk.Reconnected)
+		}
+	case wire.Dropped:
+		m.link, m.wasLost = reconnecting, true
+		m.transcript.SettleAll(item.Recording)
+		for turn := range m.open {
+			if turn != item.Recording {
+				m.endTurn(turn)
+			}
+		}
+		m.transcript.Problem(m.text.Talk.Dropped)
+	case wire.Unreachable:
+		m.link, m.linkError, m.wasLost = unreachable, item.Err, true
+		m.transcript.Problem(m.obstacle())
+	case wire.Panic:
+		panic(item)
+	case api.Event:
+		m.followTurn(item)
+		return m.followVoice(item)
+	}
+	return nil
+}
+
+// followTurn shows every turn of the conversation, whichever client began it.
+func (m *Model) followTurn(e api.Event) {
+	switch e.Type {
+	case api.History:
+		m.transcript.Merge(e.Messages, func(turn string) bool { _, open := m.open[turn]; return open })
+	case api.TranscriptDelta:
+		m.transcript.Draft(e.TurnID, e.Role, e.Content, e.Replace)
+		m.answering = m.answering || e.TurnID == m.turn && e.Role == api.Assistant
+	case api.TranscriptFinal:
+		m.transcript.Final(e.TurnID, e.Role, e.Content)
+		if e.Role == api.User && m.open[e.TurnID] {
+			m.composer.Remember(e.Content)
+		}
+	case api.TranscriptDiscard:
+		m.transcript.Discard(e.TurnID)
+		if e.Reason == api.NoSpeech && e.TurnID == m.turn {
+			m.warn(m.text.Talk.NoSpeech)
+		}
+	case api.ResponseInterrupted:
+		m.transcript.Interrupt(e.TurnID)
+	case api.ToolDone:
+		if e.Tool != nil {
+			m.transcript.Tool(e.TurnID, *e.Tool)
+		}
+	case api.Error:
+		m.transcript.Problem(e.Message)
+	case api.TurnDone:
+		if e.TurnID == m.turn {
+			m.discard()
+		}
+		m.endTurn(e.TurnID)
+	}
+}
+
+func (m *Model) endTurn(turn string) {
+	m.transcript.Settle(turn)
+	delete(m.open, turn)
+	if turn == m.turn {
+		m.turn = ""
+	}
+}
+
+func (m *Model) followVoice(e api.Event) tea.Cmd {
+	switch e.Type {
+	case api.VoiceConnection:
+		if m.voice = e; e.State != api.Unavailable {
+			break
+		}
+		m.discard()
+		if m.lacksModels() {
+			return request(ShowModels{})
+		}
+		m.transcript.Problem(m.obstacle())
+	case api.VoiceReady:
+		m.ready = e
+	case api.VoiceOwnership:
+		if m.holder = ""; e.State == api.Busy {
+			m.holder = m.nameOf(e.Holder)
+		}
+	case api.VoiceDeactivated:
+		m.holder = m.nameOf(e.Holder)
+		m.discard()
+		m.inform(fmt.Sprintf(m.text.Talk.VoiceTaken, m.holder))
+	}
+	return nil
+}
+
+func (m *Model) nameOf(holder *api.Holder) string {
+	if holder == nil {
+		return m.text.State.Someone
+	}
+	return cmp.Or(plain.Line(holder.Label), m.text.State.Someone)
+}
+
+func (m *Model) lacksModels() bool { return m.voice.Code == api.ModelsMissing && m.options.LocalModels }
+
+// obstacle says why no turn can be taken now. A gateway or voice that is only starting is none: the turn waits.
+func (m *Model) obstacle() string {
+	switch {
+	case m.link == unreachable:
+		return fmt.Sprintf(m.text.Talk.Unreachable, m.linkError)
+	case m.link != connected || m.voice.State != api.Unavailable:
+		return ""
+	case m.lacksModels():
+		return m.text.Talk.NoModels
+	}
+	return fmt.Sprintf(m.text.Talk.Unavailable, m.voice.Message)
+}
+
+// canSend reports whether a turn may begin. If not it says why, and has another try at the cause.
+func (m *Model) canSend() bool {
+	why := m.obstacle()
+	if why != "" {
+		m.warn(why)
+		m.line.Retry()
+	}
+	return why == ""
+}
+
+func request(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

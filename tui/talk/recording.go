@@ -1,0 +1,179 @@
+package talk
+
+import (
+	"fmt"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/tui/keys"
+	"qwenaudio/tui/ptt"
+)
+
+const (
+	meterBars = 7
+	// deviceSearch is how long a recording waits for a microphone that was missing before.
+	deviceSearch = 600 * time.Millisecond
+)
+
+type recording struct {
+	key    rune // the talk key that was pressed last
+	began  time.Time
+	heard  bool // the microphone has been open
+	levels [meterBars]float64
+}
+
+// TalkKey takes a key press before anything else does, and reports whether it was the talk key.
+func (m *Model) TalkKey(key tea.Key, action keys.Action) bool {
+	// Letting go of ctrl first leaves the bare key repeating.
+	repeating := m.talkKey.Down() && keys.Physical(key) == m.recording.key
+	if action != keys.Talk && !repeating {
+		m.talkKey.OtherKey()
+		return false
+	}
+	m.recording.key = keys.Physical(key)
+	m.obey(m.talkKey.Press(time.Now(), key.IsRepeat))
+	return true
+}
+
+func (m *Model) obey(action ptt.Action) {
+	switch action {
+	case ptt.Start:
+		m.record()
+	case ptt.Send:
+		m.commit()
+	}
+}
+
+func (m *Model) record() {
+	m.line.Silence()
+	if m.muted {
+		m.warn(m.text.Talk.Muted)
+	}
+	if m.muted || !m.canSend() {
+		m.talkKey.Stop()
+		return
+	}
+	m.begin(m.line.Record(m.quiet), true)
+	m.recording = recording{key: m.recording.key, began: time.Now()}
+	m.soundChanged()
+}
+
+// begin makes turn the one that the state line follows.
+func (m *Model) begin(turn string, spoken bool) {
+	m.turn, m.answering, m.open[turn], m.notice = turn, false, spoken, notice{}
+	m.transcript.Follow()
+}
+
+func (m *Model) commit() {
+	if m.micMissing() {
+		m.giveUpOnMicrophone()
+		return
+	}
+	m.line.Commit(m.turn)
+}
+
+// discard throws away the recording, if there is one.
+func (m *Model) discard() {
+	if m.talkKey.Recording() {
+		m.talkKey.Stop()
+		m.dropRecording()
+	}
+}
+
+func (m *Model) dropRecording() {
+	m.line.Discard()
+	m.transcript.Discard(m.turn)
+	m.endTurn(m.turn)
+}
+
+func (m *Model) expireTalkKey(now time.Time) {
+	action := m.talkKey.Expire(now)
+	m.obey(action)
+	if action == ptt.Send && time.Since(m.recording.began) >= api.MaxTurnSeconds*time.Second {
+		m.transcript.Note(fmt.Sprintf(m.text.Talk.TooLongRecorded, api.MaxTurnSeconds/60))
+	}
+}
+
+// sampleMicrophone moves the level meter on by one bar.
+func (m *Model) sampleMicrophone() {
+	r := &m.recording
+	if !m.talkKey.Recording() {
+		return
+	}
+	copy(r.levels[:], r.levels[1:])
+	r.levels[meterBars-1] = m.sound.Level
+	if m.micMissing() && time.Since(r.began) >= deviceSearch {
+		m.talkKey.Stop()
+		m.giveUpOnMicrophone()
+	}
+}
+
+func (m *Model) micMissing() bool { return !m.recording.heard && m.sound.Input.Fault.Unusable() }
+
+func (m *Model) giveUpOnMicrophone() {
+	m.dropRecording()
+	m.warn(m.explain(audio.Input, m.sound.Input))
+}
+
+// soundChanged takes the devices' new state, and explains each fault as it arises.
+func (m *Model) soundChanged() {
+	before := m.sound
+	m.sound = m.line.Sound()
+	m.recording.heard = m.recording.heard || m.sound.Mic == audio.MicOpen
+	m.reportFault(audio.Input, before.Input, m.sound.Input)
+	m.reportFault(audio.Output, before.Output, m.sound.Output)
+	if m.sound.Headset && !m.toldOfHeadset {
+		m.toldOfHeadset = true
+		m.transcript.Note(m.text.Faults.Headset)
+	}
+}
+
+func (m *Model) reportFault(direction audio.Direction, before, now audio.Condition) {
+	switch {
+	case now.Fault == before.Fault || now.Fault == audio.NoFault:
+	case now.Fault == audio.OpenFailed || now.Fault == audio.AllZero:
+		m.transcript.Problem(m.explain(direction, now))
+	default:
+		m.transcript.Note(m.explain(direction, now))
+	}
+}
+
+func (m *Model) explain(direction audio.Direction, c audio.Condition) string {
+	text := &m.text.Faults
+	device, missing := text.Microphone, text.NoMicrophone
+	if direction == audio.Output {
+		device, missing = text.Speaker, text.NoSpeaker
+	}
+	switch c.Fault {
+	case audio.OpenFailed:
+		return fmt.Sprintf(text.OpenFailed, device, c.Device, c.Detail)
+	case audio.NameMissing:
+		return fmt.Sprintf(text.NameMissing, device, c.Wanted, c.Device)
+	case audio.NameAmbiguous:
+		return fmt.Sprintf(text.NameAmbiguous, device, c.Wanted, c.Device)
+	case audio.Reopened:
+		return fmt.Sprintf(text.Reopened, device, c.Device)
+	case audio.AllZero:
+		return fmt.Sprintf(text.AllZero, c.Device)
+	default:
+		return missing
+	}
+}
+
+// Keyboard says which key events to ask the terminal for.
+//
+// Input methods can break when every key comes as an escape code, so that is asked
+// for only during a recording. With releases alone some kitty versions send Enter,
+// Tab and Backspace twice, so those are asked for only on an empty draft, where
+// the second does nothing. They must be on before the press: a tap can be over within a frame.
+func (m *Model) Keyboard(shown bool) tea.KeyboardEnhancements {
+	busy := !m.talkKey.Idle()
+	return tea.KeyboardEnhancements{
+		ReportEventTypes:           busy || shown && m.composer.Empty(),
+		ReportAllKeysAsEscapeCodes: busy,
+		ReportAssociatedText:       busy,
+	}
+}

@@ -1,0 +1,146 @@
+package talk
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+	"qwenaudio/tui/keys"
+	"qwenaudio/tui/theme"
+)
+
+// An activity is what the conversation is doing. It is worked out afresh
+// from the link, the voice and the devices each time, so it cannot go stale.
+type activity int
+
+const (
+	ready activity = iota
+	voiceBusy
+	voiceUnavailable
+	offline
+	// The rest are animated.
+	dialling
+	loading
+	waking
+	listening
+	thinking
+	speaking
+)
+
+func (a activity) animated() bool { return a >= dialling }
+
+func (m *Model) activity() activity {
+	switch {
+	case m.talkKey.Recording() && m.sound.Mic == audio.MicOpen:
+		return listening
+	case m.talkKey.Recording():
+		return waking
+	case m.sound.Playing != "":
+		return speaking
+	case m.link == unreachable:
+		return offline
+	case m.link != connected || m.voice.State == "":
+		return dialling
+	case m.voice.State == api.Unavailable:
+		return voiceUnavailable
+	case m.voice.State == api.Connecting:
+		return loading
+	case m.turn != "":
+		return thinking
+	case m.holder != "":
+		return voiceBusy
+	}
+	return ready
+}
+
+// StateLine shows the conversation on the left and the devices on the right. Every page has it.
+func (m *Model) StateLine(width int, typing bool) string {
+	devices := m.deviceState()
+	parts := m.conversationState(m.keys.Key(keys.Talk, typing))
+	return theme.Spread(m.theme.Fit(width-ansi.StringWidth(devices)-2, parts...), devices, width)
+}
+
+func (m *Model) conversationState(talkKey string) []string {
+	t, text := m.theme, &m.text.State
+	spin := func(label string) string { return t.Accent.Render(theme.Spinner(m.clock.frame) + " " + label) }
+	hint := func(format string) string {
+		if talkKey == "" || m.muted {
+			return ""
+		}
+		return t.Muted.Render(strings.ReplaceAll(format, "{key}", talkKey))
+	}
+	var kept string
+	if m.turn != "" {
+		kept = t.Muted.Render(text.Kept)
+	}
+	switch m.activity() {
+	case listening:
+		label := t.Live.Render(theme.Bars(m.recording.levels[:])) + " " + t.Live.Bold(true).Render(text.Listening)
+		return []string{label, hint(text.Finish[string(m.talkKey.Gesture())]), t.Muted.Render(theme.Clock(time.Since(m.recording.began)))}
+	case waking:
+		return []string{spin(text.Waking), hint(text.Finish[string(m.talkKey.Gesture())])}
+	case speaking:
+		return []string{t.Accent.Render(theme.Ripple(m.clock.frame) + " " + text.Speaking), hint(text.Stop)}
+	case offline:
+		return []string{t.Danger.Render("✕ " + text.Offline), kept}
+	case dialling:
+		return []string{spin(pick(m.link == reconnecting, text.Reconnecting, text.Connecting)), kept}
+	case voiceUnavailable:
+		if m.lacksModels() {
+			return []string{t.Warning.Render("○ " + text.NoModels)}
+		}
+		return []string{t.Danger.Render("✕ " + text.Unavailable), t.Muted.Render(plain.Line(m.voice.Message))}
+	case loading:
+		return []string{spin(text.Loading), kept}
+	case thinking:
+		return []string{spin(pick(m.answering, text.Answering, text.Thinking))}
+	case voiceBusy:
+		return []string{t.Warning.Render("○ " + fmt.Sprintf(text.Busy, m.holder)), hint(text.Take)}
+	}
+	if m.sound.Input.Fault.Unusable() {
+		talkKey = ""
+	}
+	return []string{t.Good.Render("● ") + text.Ready, hint(text.Invite[string(m.options.Mode)])}
+}
+
+func (m *Model) deviceState() string {
+	t, text := m.theme, &m.text.State
+	flag := func(on bool, label string) string { return pick(on, t.Warning.Render(label), "") }
+	style, mic := m.micState()
+	return t.Dot(
+		flag(m.quiet, text.Quiet),
+		flag(m.sound.Output.Fault.Unusable() && !m.quiet, text.NoSpeaker),
+		flag(m.muted, text.MicMuted),
+		style.Render(mic),
+	)
+}
+
+func (m *Model) micState() (lipgloss.Style, string) {
+	t, text := m.theme, &m.text.State
+	switch {
+	case m.sound.Input.Fault.Unusable():
+		return t.Warning, "✕ " + text.NoMic
+	case m.sound.Mic == audio.MicClosed:
+		return t.Muted, "○ " + text.MicClosed
+	case m.sound.Input.Fault == audio.AllZero:
+		return t.Danger, "● " + text.MicSilent
+	case m.sound.Mic == audio.MicWaking:
+		return t.Warning, "◌ " + text.MicWaking
+	case m.talkKey.Recording():
+		return t.Live, "● " + text.MicOpen
+	}
+	return t.Warning, "● " + text.MicWarm
+}
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,135 @@
+// Package talk is the Talk view: the conversation, the composer, and the state of the voice.
+package talk
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"qwenaudio/assets"
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/tui/composer"
+	"qwenaudio/tui/keys"
+	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/theme"
+	"qwenaudio/tui/transcript"
+	"qwenaudio/tui/wire"
+)
+
+// Requests that the view makes of the root model.
+type (
+	// ShowHelp opens the help page.
+	ShowHelp struct{}
+	// ShowKeys opens the key monitor.
+	ShowKeys struct{}
+	// ShowModels opens the models screen; Asked says that the user called for it.
+	ShowModels struct{ Asked bool }
+)
+
+// Options are what the view works with.
+type Options struct {
+	Line         *wire.Line
+	SessionID    string
+	NewSessionID func() string
+	Mode         ptt.Mode
+	// LocalModels says that this machine's models are the gateway's.
+	LocalModels bool
+}
+
+type linkState int
+
+const (
+	connecting linkState = iota
+	connected
+	reconnecting
+	unreachable
+)
+
+// A Model is the Talk view. It follows the conversation even while another page is shown.
+type Model struct {
+	options Options
+	theme   *theme.Theme
+	text    *assets.Text
+	keys    keys.Table
+
+	line       *wire.Line
+	transcript *transcript.Transcript
+	composer   *composer.Composer
+	menu       menu
+
+	link      linkState
+	linkError error
+	wasLost   bool
+	voice     api.Event // the latest VoiceConnection
+	ready     api.Event // the latest VoiceReady
+	holder    string    // another client that has the voice
+
+	turn      string          // our turn in progress, if any
+	answering bool            // its answer has begun
+	open      map[string]bool // our turns that are not done: true if spoken
+
+	talkKey       *ptt.Machine
+	recording     recording
+	sound         audio.Status
+	toldOfHeadset bool
+	quiet         bool
+	muted         bool
+
+	notice notice
+	clock  clock
+}
+
+// New returns the view of an empty conversation.
+func New(t *theme.Theme, text *assets.Text, table keys.Table, o Options) *Model {
+	return &Model{
+		options: o, theme: t, text: text, keys: table, line: o.Line,
+		transcript: transcript.New(t, &text.Transcript),
+		composer:   composer.New(t, &text.Talk),
+		talkKey:    ptt.New(o.Mode, api.MaxTurnSeconds*time.Second),
+		open:       map[string]bool{},
+	}
+}
+
+// Init connects.
+func (m *Model) Init() tea.Cmd {
+	m.soundChanged()
+	return tea.Batch(m.line.Open(m.options.SessionID), m.line.Listen, m.line.Watch)
+}
+
+// Update takes every message but key presses, the wheel and pastes, whichever page is shown.
+func (m *Model) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case wire.News:
+		cmds := []tea.Cmd{m.line.Listen}
+		for _, item := range msg {
+			cmds = append(cmds, m.hear(item))
+		}
+		return tea.Batch(cmds...)
+	case wire.SoundChanged:
+		m.soundChanged()
+		return m.line.Watch
+	case tea.KeyboardEnhancementsMsg:
+		if msg.SupportsEventTypes() {
+			m.talkKey.ExpectReleases()
+		}
+	case tea.KeyReleaseMsg:
+		if keys.Physical(msg.Key()) == m.recording.key {
+			m.obey(m.talkKey.Release(time.Now()))
+		}
+	case tea.BlurMsg:
+		m.obey(m.talkKey.Blur(time.Now()))
+	case alarm:
+		m.wake(msg)
+	}
+	return nil
+}
+
+// Note adds a remark to the conversation.
+func (m *Model) Note(text string) { m.transcript.Note(text) }
+
+// Pause lets go of the microphone and the speaker before the program is suspended.
+func (m *Model) Pause() {
+	m.line.Silence()
+	m.discard()
+}

@@ -1,0 +1,151 @@
+package talk
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+	"qwenaudio/tui/keys"
+	"qwenaudio/tui/theme"
+)
+
+// A notice takes the footer's place for a few seconds.
+type notice struct {
+	text    string
+	warning bool
+	until   time.Time
+}
+
+func (m *Model) inform(text string) {
+	m.notice = notice{text: plain.Line(text), until: time.Now().Add(noticeTime)}
+}
+
+func (m *Model) warn(text string) {
+	m.inform(text)
+	m.notice.warning = true
+}
+
+// Notice returns the passing message, if there is one.
+func (m *Model) Notice() string {
+	if m.notice.text == "" {
+		return ""
+	}
+	return pick(m.notice.warning, m.theme.Warning, m.theme.Good).Render(m.notice.text)
+}
+
+// Resize takes the room that the root model has for all of the view.
+func (m *Model) Resize(width, height int) { m.composer.Resize(width, height/4) }
+
+// Voice describes the voice for the header, the most important part first.
+func (m *Model) Voice() []string {
+	t := m.theme
+	return []string{
+		pick(m.trial(), t.Warning.Render(m.text.Talk.TrialShort), ""),
+		t.Muted.Render(plain.Line(m.ready.Model)),
+		t.Muted.Render(plain.Line(m.ready.ProviderLabel)),
+	}
+}
+
+func (m *Model) trial() bool { return m.ready.Note == api.TrialModels }
+
+// Composer returns the box below the state line, and the cursor within it.
+func (m *Model) Composer() ([]string, *tea.Cursor) {
+	return m.composer.View(pick(m.talkKey.Recording(), m.theme.Live, m.theme.Faint))
+}
+
+// Body returns the conversation, with the command menu over its last lines.
+func (m *Model) Body(width, height int) []string {
+	var lines []string
+	if m.transcript.Empty() {
+		lines = m.welcome(width, height)
+	} else {
+		lines = theme.Hang(" ", m.transcript.View(width-2, height))
+	}
+	lines = theme.Fill(lines, height)
+	if menu := m.menuView(height); len(menu) > 0 {
+		if m.transcript.Empty() && len(menu) > height/3 {
+			clear(lines)
+		}
+		lines = append(theme.Fill(lines[:max(height-len(menu)-1, 0)], height-len(menu)), menu...)
+	}
+	return lines
+}
+
+func (m *Model) welcome(width, height int) []string {
+	t, text := m.theme, &m.text.Talk
+	how := strings.ReplaceAll(text.Welcome[string(m.options.Mode)], "{key}", t.Accent.Bold(true).Render(m.keys.Key(keys.Talk, false)))
+	lines := slices.Concat(m.emblem(height), []string{"", how, t.Muted.Render(text.WelcomeType), ""})
+	top := (height - len(lines)) / 2
+	if m.trial() {
+		lines = append(lines, theme.Wrap(t.Muted, text.Trial, min(width-4, 44))...)
+	}
+	for i, line := range lines {
+		lines[i] = strings.Repeat(" ", max(width-ansi.StringWidth(line), 0)/2) + line
+	}
+	return append(make([]string, max(min(top, height-len(lines)), 0)), lines...)
+}
+
+// emblem is a waveform that shades from the user's colour to the assistant's.
+func (m *Model) emblem(height int) []string {
+	rows := []string{
+		"        ╻            ",
+		"    ╻ ┃ ┃ ┃   ╻ ┃    ",
+		"· ┃ ┃ ┃ ┃ ┃ ┃ ┃ ┃ ┃ ·",
+		"    ╹ ┃ ┃ ┃   ╹ ┃    ",
+		"        ╹            ",
+	}
+	if height < 14 {
+		rows = []string{"▁▂▃▅▇▅▃▄▅▃▁"}
+	}
+	p := m.theme.Palette
+	shades := lipgloss.Blend1D(ansi.StringWidth(rows[0]), lipgloss.Color(p.User), lipgloss.Color(p.Accent), lipgloss.Color(p.Live))
+	for i, row := range rows {
+		var shaded strings.Builder
+		for x, cell := range []rune(row) {
+			shaded.WriteString(ansi.Style{}.ForegroundColor(shades[x]).Styled(string(cell)))
+		}
+		rows[i] = shaded.String()
+	}
+	return rows
+}
+
+// Hints returns the keys that work now, the most useful first.
+func (m *Model) Hints() []keys.Hint {
+	text, typing := &m.text.Footer, m.Typing()
+	var hints []keys.Hint
+	offer := func(when bool, action keys.Action, label string) {
+		if when {
+			hints = append(hints, m.keys.Hint(action, typing, label))
+		}
+	}
+	switch {
+	case m.talkKey.Recording():
+		offer(true, keys.Stop, text.Discard)
+		offer(true, keys.Send, text.Send)
+	case len(m.completions()) > 0:
+		offer(true, keys.Send, text.Run)
+		offer(true, keys.Complete, text.Complete)
+		offer(!m.composer.Recalling(), keys.Next, text.Choose)
+		offer(true, keys.Stop, text.Back)
+	default:
+		busy := m.turn != "" || m.sound.Playing != ""
+		offer(!m.transcript.Following(), pick(busy, keys.Bottom, keys.Stop), text.Latest)
+		offer(typing, keys.Send, text.Send)
+		offer(typing, keys.Newline, text.Newline)
+		offer(!m.muted, keys.Talk, text.Talk)
+		offer(busy, keys.Stop, text.Stop)
+		if !typing {
+			hints = append(hints, keys.Hint{Key: "/", Label: text.Commands})
+		}
+		offer(true, keys.Help, text.Help)
+		offer(m.transcript.LastAnswer() != "", keys.Copy, text.Copy)
+		offer(true, keys.Quit, pick(typing, text.Clear, text.Quit))
+	}
+	return hints
+}
