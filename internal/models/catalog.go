@@ -43,7 +43,6 @@ type model struct {
 	Size     int64  `json:"size"`
 	Licence  string `json:"licence"`
 	Language string `json:"language"` // of a voice that speaks only one
-	Speaker  string `json:"speaker"`
 	Optional bool   `json:"optional"`
 }
 

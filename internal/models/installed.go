@@ -66,9 +66,9 @@ func (s *Store) installed(m model) (receipt, bool) {
 // locate gives the path of a speech model, or an LLM's name in Ollama. It is empty if a pull is needed.
 func (s *Store) locate(m model) (string, error) {
 	if m.local() && m.Kind != LLM {
-		dir, picked, err := pickLocal(m.Source, m.Kind)
+		dir, picked, err := pickLocal(m)
 		if err != nil {
-			return "", fmt.Errorf("the %s at %q: %w", m.Kind, m.Source, err)
+			return "", fmt.Errorf("cannot use the %s: %w", m.Kind, err)
 		}
 		return filepath.Join(dir, picked.entry), nil
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"qwenaudio/internal/ollama"
 	"qwenaudio/internal/speech"
 )
@@ -117,6 +119,9 @@ type Options struct {
 	HubToken    string // HF_TOKEN
 	Log         io.Writer
 }
+
+// FormatSize writes a number of bytes for people: "294 MB".
+func FormatSize(bytes int64) string { return humanize.Bytes(uint64(max(0, bytes))) }
 
 // DefaultDir is the model directory inside the user's cache directory.
 func DefaultDir() string {

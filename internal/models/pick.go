@@ -22,9 +22,9 @@ type selection struct {
 	entry string // the file to load; empty means the folder
 }
 
-// pick selects the files for a kind of part, or with no kind for the one that
-// the files suggest. target is the file that the user named, if any.
-func (l listing) pick(kind Kind, target string) (selection, error) {
+// pick selects the files for a kind of part. With no kind it guesses one from the
+// files and the labels: a name and tags. target is the file that the user named, if any.
+func (l listing) pick(kind Kind, target string, labels ...string) (selection, error) {
 	if target != "" {
 		if !slices.Contains(l, target) {
 			return selection{}, fmt.Errorf("there is no file %q", target)
@@ -32,7 +32,7 @@ func (l listing) pick(kind Kind, target string) (selection, error) {
 		l = l.withoutRivalsOf(target)
 	}
 	if kind == "" {
-		kind = l.guessKind()
+		kind = l.guessKind(strings.ToLower(strings.Join(labels, " ")))
 	}
 	picked := selection{kind: kind}
 	var err error
@@ -43,9 +43,11 @@ func (l listing) pick(kind Kind, target string) (selection, error) {
 		picked.files, picked.entry, err = l.voice()
 	case LLM:
 		picked.files, err = l.llm()
-	default:
+	case VAD:
 		picked.entry, err = only(l.matching("*.onnx", "*/*.onnx"), "Silero .onnx file", "silero_vad.onnx", "model.onnx", "*/model.onnx")
 		picked.files = []string{picked.entry}
+	default:
+		err = errors.New("it holds no model that the local voice runs: Whisper, SenseVoice, Piper, Kokoro, Silero, or an LLM")
 	}
 	return picked, err
 }
@@ -63,16 +65,18 @@ func (l listing) withoutRivalsOf(target string) listing {
 	})
 }
 
-func (l listing) guessKind() Kind {
+func (l listing) guessKind(labels string) Kind {
 	switch {
 	case l.has("voices.bin") || l.piperVoices() != nil:
 		return Voice
-	case l.has("tokens.txt") || l.has("preprocessor_config.json") && l.has("normalizer.json") && l.safetensors() != nil:
+	case l.has("tokens.txt", "normalizer.json") || strings.Contains(labels, "whisper"):
 		return Recognizer
-	case l.safetensors() == nil && !l.has("*.gguf") && l.has("*.onnx", "*/*.onnx"):
+	case l.has("*.gguf") || l.safetensors() != nil:
+		return LLM
+	case strings.Contains(labels, "vad"):
 		return VAD
 	}
-	return LLM
+	return ""
 }
 
 func (l listing) recognizer() ([]string, error) {
@@ -88,8 +92,8 @@ func (l listing) recognizer() ([]string, error) {
 
 func (l listing) voice() (files []string, entry string, err error) {
 	if l.has("voices.bin") {
-		weights, err := only(l.matching("*.onnx"), "Kokoro .onnx file", "model.onnx")
-		return append(l.matching("voices.bin", "tokens.txt", "lexicon*.txt", "*.fst", "dict/*", "dict/*/*"), weights), "", err
+		weights, err := only(l.matching("*.onnx"), "Kokoro .onnx file", "model.onnx", "model.int8.onnx")
+		return append(l.matching("voices.bin", "tokens.txt", "lexicon*.txt", "*.fst"), weights), "", err
 	}
 	entry, err = only(l.piperVoices(), "Piper voice (an .onnx file with its .onnx.json)")
 	return []string{entry, entry + ".json"}, entry, err
@@ -158,14 +162,10 @@ func only(candidates listing, what string, preferred ...string) (string, error) 
 }
 
 // pickLocal selects from the user's folder, or from the folder of the user's file.
-func pickLocal(location string, kind Kind) (dir string, picked selection, err error) {
-	info, err := os.Stat(location)
-	if err != nil {
-		return "", selection{}, err
-	}
-	dir, target := location, ""
-	if !info.IsDir() {
-		dir, target = filepath.Dir(location), filepath.Base(location)
+func pickLocal(m model) (dir string, picked selection, err error) {
+	dir, target := m.Source, ""
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		dir, target = filepath.Split(dir)
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -175,6 +175,8 @@ func pickLocal(location string, kind Kind) (dir string, picked selection, err er
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	picked, err = names.pick(kind, target)
+	if picked, err = names.pick(m.Kind, target, filepath.Base(m.Source)); err != nil {
+		err = fmt.Errorf("%q: %w", m.Source, err)
+	}
 	return dir, picked, err
 }

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/dustin/go-humanize"
-
 	"qwenaudio/internal/models/download"
 	"qwenaudio/internal/models/engines"
 	"qwenaudio/internal/models/hub"
@@ -79,21 +77,25 @@ func (s *Store) PullNamed(ctx context.Context, name string, c Choice, o PullOpti
 		c.Set = name
 		return s.Pull(ctx, c, o)
 	}
-	var n needs
-	if e, ok := s.engineNamed(name); ok {
-		n.engines = append(n.engines, e)
-	} else {
-		m, err := lookUp(name, "")
-		if err != nil {
-			return Result{}, err
-		}
-		if m.local() {
-			m.Kind = LLM // other local models are used where they are
-		}
-		m.Optional = false
-		n.models = append(n.models, m)
+	n, err := s.needsOfPart(name)
+	if err != nil {
+		return Result{}, err
 	}
 	return s.pull(o, func(p *pull) (Result, error) { return Result{}, p.fetch(ctx, n) })
+}
+
+func (s *Store) needsOfPart(name string) (needs, error) {
+	if e, ok := s.engineNamed(name); ok {
+		return needs{engines: []engines.Engine{e}}, nil
+	}
+	m, err := lookUp(name, "")
+	if err == nil && m.local() {
+		var picked selection
+		_, picked, err = pickLocal(m)
+		m.Kind = picked.kind
+	}
+	m.Optional = false
+	return needs{models: []model{m}}, err
 }
 
 func (s *Store) pull(o PullOptions, work func(*pull) (Result, error)) (Result, error) {
@@ -193,7 +195,7 @@ func (p *pull) announce(jobs []job) error {
 	needed := total - diskUsage(p.downloads()) - p.llms().Unfinished()
 	if free, err := machine.FreeSpace(p.dir); err == nil && free < needed {
 		return fmt.Errorf("the disk that holds %s is too full, with %s free for a download of %s: %s",
-			p.dir, humanize.Bytes(uint64(free)), humanize.Bytes(uint64(needed)), makeRoom)
+			p.dir, FormatSize(free), FormatSize(needed), makeRoom)
 	}
 	p.meter.plan(total)
 	if p.Plan != nil {

@@ -91,6 +91,9 @@ func (s *Store) removeModel(m model, removal *Removal) error {
 	r, wasInstalled := readReceipt(s.folder(m))
 	err := removal.delete(m.Name, s.folder(m), filepath.Join(s.downloads(), m.slug()))
 	switch {
+	case !wasInstalled && inLibrary(m.Source) && s.llms().Unfinished() > 0:
+		removal.Removed = append(removal.Removed, "the unfinished downloads of Ollama models")
+		return errors.Join(err, s.llms().DropUnfinished())
 	case !wasInstalled || r.Kind == VAD:
 		return err
 	case r.Kind == LLM:

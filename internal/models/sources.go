@@ -68,7 +68,7 @@ func (p *pull) hubJob(ctx context.Context, m model) (job, error) {
 	if err != nil {
 		return job{}, err
 	}
-	picked, err := listing(slices.Sorted(maps.Keys(snapshot.Files))).pick(m.Kind, snapshot.Target)
+	picked, err := listing(slices.Sorted(maps.Keys(snapshot.Files))).pick(m.Kind, snapshot.Target, append(snapshot.Tags, m.Name)...)
 	if err != nil {
 		return job{}, err
 	}
@@ -111,7 +111,7 @@ func moveIntoPlace(r receipt, staging, folder string) error {
 
 // folderJob imports an LLM from the user's files.
 func (p *pull) folderJob(m model) (job, error) {
-	dir, picked, err := pickLocal(m.Source, LLM)
+	dir, picked, err := pickLocal(m)
 	if err != nil {
 		return job{}, err
 	}

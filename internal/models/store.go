@@ -184,8 +184,9 @@ func (s *Store) kit(n needs, c Choice) (Kit, error) {
 		case Recognizer:
 			kit.Speech.Recognizer = place
 		case Voice:
-			kit.Speech.Voice, kit.Speech.Speaker = place, cmp.Or(c.Speaker, m.Speaker)
-			if c.Recognizer == "" && builtIn().Voices[m.Language] != "" {
+			kit.Speech.Voice, kit.Speech.Speaker = place, c.Speaker
+			kit.Speech.Language = n.set.Language
+			if n.set.Language == "" && c.Recognizer == "" && builtIn().Voices[m.Language] != "" {
 				kit.Speech.Language = m.Language // listening for what the voice speaks is quicker and surer than detecting
 			}
 		case VAD:

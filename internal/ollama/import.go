@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// quantization is applied to safetensors. Fewer bits make the smallest models talk nonsense.
+	// quantization is applied to safetensors. On a small model, four bits are no faster.
 	quantization = "q8_0"
 	// temperature is low because spoken answers should be short and right rather than varied.
 	temperature = 0.2

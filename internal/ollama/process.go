@@ -2,6 +2,7 @@ package ollama
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,23 +34,31 @@ func (s *Server) environment(user []string) []string {
 	)
 }
 
-// lastLine keeps the end of the server's output. Read it only after the server has exited.
-type lastLine struct{ tail []byte }
+// output passes the server's lines on to a log, and keeps the last one.
+type output struct {
+	log     io.Writer
+	pending []byte
+	last    string // read it only after the server has exited
+}
 
-const tailBytes = 2048
-
-func (l *lastLine) Write(p []byte) (int, error) {
-	l.tail = append(l.tail, p...)
-	l.tail = l.tail[max(0, len(l.tail)-tailBytes):]
+func (o *output) Write(p []byte) (int, error) {
+	o.pending = append(o.pending, p...)
+	whole := bytes.LastIndexByte(o.pending, '\n') + 1
+	for line := range bytes.Lines(o.pending[:whole]) {
+		// That one lists the environment, with any password in a proxy's address.
+		if len(bytes.TrimSpace(line)) > 0 && !bytes.Contains(line, []byte(`msg="server config"`)) {
+			o.last = string(line)
+			_, _ = o.log.Write(line) // a full log must not stop the server
+		}
+	}
+	o.pending = o.pending[whole:]
 	return len(p), nil
 }
 
 // complaint is the last line, unless that is routine logging.
-func (l *lastLine) complaint() string {
-	text := bytes.TrimSpace(l.tail)
-	line := string(text[bytes.LastIndexByte(text, '\n')+1:])
-	if strings.Contains(line, "level=INFO") {
+func (o *output) complaint() string {
+	if strings.Contains(o.last, "level=INFO") {
 		return ""
 	}
-	return plain.Line(line)
+	return plain.Line(o.last)
 }

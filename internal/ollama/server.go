@@ -39,12 +39,13 @@ type Server struct {
 	store         Store
 	contextTokens int
 	child         *proc.Child
-	output        *lastLine
+	output        *output
 }
 
 // Start returns once the server answers. ctx bounds only the start.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	s := &Server{store: Store(o.Store), contextTokens: cmp.Or(o.ContextTokens, DefaultContextTokens), output: &lastLine{}}
+	s := &Server{store: Store(o.Store), contextTokens: cmp.Or(o.ContextTokens, DefaultContextTokens)}
+	s.output = &output{log: cmp.Or(o.Log, io.Discard)}
 	if err := os.MkdirAll(s.store.home(), safefile.DirMode); err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	}
 	cmd := exec.Command(o.Binary, "serve")
 	cmd.Env = s.environment(os.Environ())
-	cmd.Stderr = io.MultiWriter(s.output, cmp.Or(o.Log, io.Discard))
+	cmd.Stderr = s.output
 	if s.child, err = proc.Start(cmd); err != nil {
 		return nil, fmt.Errorf("start Ollama: %w", err)
 	}

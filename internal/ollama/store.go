@@ -158,14 +158,28 @@ func (s Store) Prune() error {
 	return failures
 }
 
+func (s Store) unfinished() (paths []string) {
+	names, _ := fs.Glob(os.DirFS(s.models()), "blobs/*-partial*")
+	for _, name := range names {
+		paths = append(paths, filepath.Join(s.models(), name))
+	}
+	return paths
+}
+
 // Unfinished is the size of the downloads that a Pull could resume.
 func (s Store) Unfinished() (size int64) {
-	root := os.DirFS(s.models())
-	partial, _ := fs.Glob(root, "blobs/*-partial")
-	for _, name := range partial {
-		if info, err := fs.Stat(root, name); err == nil {
+	for _, path := range s.unfinished() {
+		if info, err := os.Stat(path); err == nil {
 			size += info.Size()
 		}
 	}
 	return size
+}
+
+// DropUnfinished deletes those downloads.
+func (s Store) DropUnfinished() (err error) {
+	for _, path := range s.unfinished() {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return err
 }

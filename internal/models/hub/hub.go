@@ -57,6 +57,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 type Snapshot struct {
 	Commit  string
 	Licence string
+	Tags    []string
 	Dir     string                   // what the paths of Files are relative to
 	Target  string                   // the file that the Ref named, if it named one
 	Files   map[string]download.File // by path, which is safe to create
@@ -75,7 +76,7 @@ func (c *Client) List(ctx context.Context, ref Ref) (Snapshot, error) {
 	if !regexp.MustCompile(`^[0-9a-f]{40,64}$`).MatchString(info.SHA) {
 		return Snapshot{}, fmt.Errorf("%s names no commit for %s", c.base.Host, ref.Repository)
 	}
-	snapshot := Snapshot{Commit: info.SHA, Dir: ref.Path, Files: map[string]download.File{}}
+	snapshot := Snapshot{Commit: info.SHA, Tags: info.Tags, Dir: ref.Path, Files: map[string]download.File{}}
 	for _, tag := range info.Tags {
 		if licence, ok := strings.CutPrefix(tag, "license:"); ok {
 			snapshot.Licence = plain.Line(licence)
