@@ -105,7 +105,7 @@ var (
 // Logs.
 var (
 	LogLevel = &Setting{Name: "QWEN_AUDIO_LOG_LEVEL", Default: "info", kind: oneOf("trace", "debug", "info", "warn", "error", "fatal", "silent"),
-		Help: "`debug` adds the output of Ollama, installers and sound libraries."}
+		Help: "`debug` adds the output of engines, installers and sound libraries."}
 	LogDir = &Setting{Name: "QWEN_AUDIO_LOG_DIR", kind: path,
 		Help: "Unset, `logs` in the runtime directory."}
 	LogMaxBytes = &Setting{Name: "QWEN_AUDIO_LOG_MAX_BYTES", Default: "10485760", kind: number(1<<10, 1<<30),

@@ -53,7 +53,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	g := &gateway{
 		Options: options, build: api.ThisBuild(), startedAt: time.Now().UTC().Truncate(time.Millisecond), gone: make(chan struct{}),
-		engines:       local.NewEngines(logging.Lines(options.Log, "ollama.output")),
+		engines:       local.NewEngines(logging.Lines(options.Log, "engine.output")),
 		conversations: newConversations(dirs.Conversations(), options.Log),
 	}
 	lease, err := acquireLease(ctx, dirs, g.startedAt)

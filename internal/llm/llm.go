@@ -59,9 +59,10 @@ type Tool struct {
 
 // A Request asks for one reply.
 type Request struct {
-	Messages  []Message
-	Tools     []Tool
-	MaxTokens int // 0 leaves it to the server
+	Messages    []Message
+	Tools       []Tool
+	MaxTokens   int     // 0 leaves it to the server
+	Temperature float32 // likewise
 	// SkipThinking turns a reasoning model's thinking off. Some servers refuse it for other models.
 	SkipThinking bool
 }
@@ -136,6 +137,7 @@ func (e Endpoint) wireRequest(request Request) openai.ChatCompletionRequest {
 	wire := openai.ChatCompletionRequest{
 		Model:         e.Model,
 		MaxTokens:     request.MaxTokens,
+		Temperature:   request.Temperature,
 		StreamOptions: &openai.StreamOptions{IncludeUsage: true},
 	}
 	if request.SkipThinking {

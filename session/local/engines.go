@@ -17,10 +17,13 @@ type Engines struct {
 	servers pool[serverKey, *llmServer]
 }
 
-// NewEngines starts nothing yet. Ollama's output goes to log.
+// NewEngines starts nothing yet. The engines' output goes to log.
 func NewEngines(log io.Writer) *Engines {
 	engines := &Engines{}
-	engines.speech.start = startSpeech
+	engines.speech.start = func(ctx context.Context, spec speech.Spec) (*speechEngine, error) {
+		worker, err := speech.Start(ctx, spec, log)
+		return &speechEngine{Worker: worker}, err
+	}
 	engines.servers.start = func(ctx context.Context, key serverKey) (*llmServer, error) {
 		key.options.Log = log
 		return startServer(ctx, key)
@@ -43,12 +46,6 @@ type speechEngine struct {
 	*speech.Worker
 	// letterCost is how many nanoseconds synthesis takes for one unit of spoken.Length; 0 until measured.
 	letterCost atomic.Int64
-}
-
-func startSpeech(ctx context.Context, spec speech.Spec) (*speechEngine, error) {
-	// The engine's complaints quote the text that it was given, so they stay out of the log.
-	worker, err := speech.Start(ctx, spec, io.Discard)
-	return &speechEngine{Worker: worker}, err
 }
 
 type serverKey struct {

@@ -14,6 +14,8 @@ import (
 const (
 	// answerTokens is the room kept for an answer, and the most that our own model may write.
 	answerTokens = 1024
+	// Ollama's compatible endpoint ignores a model's own temperature and uses 1, at which small models ramble.
+	usualTemperature, trialTemperature = 0.6, 0.1
 	// maxRounds stops a model that goes on calling tools although they are refused.
 	maxRounds = 14
 )
@@ -24,6 +26,7 @@ type mind struct {
 	contextTokens int
 	ours          bool // in an Ollama that we started
 	thinks        bool
+	temperature   float32
 	refusesTools  *atomic.Bool
 }
 
@@ -77,7 +80,7 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 
 // request builds the prompt from as much history as fits.
 func (m mind) request(turn session.Turn, question string) (llm.Request, error) {
-	request := llm.Request{SkipThinking: m.thinks, Messages: []llm.Message{{Role: llm.System, Text: turn.Instructions}}}
+	request := llm.Request{SkipThinking: m.thinks, Temperature: m.temperature, Messages: []llm.Message{{Role: llm.System, Text: turn.Instructions}}}
 	room := m.contextTokens - answerTokens - tokens(turn.Instructions)
 	if !m.refusesTools.Load() {
 		for _, tool := range turn.Tools {

@@ -151,10 +151,14 @@ func (p parts) mind(ctx context.Context) (mind, error) {
 		return mind{}, err
 	}
 	p.voice.noTools.Store(!server.info.Tools)
-	return mind{
+	ours := mind{
 		endpoint: server.endpoint, contextTokens: server.info.ContextTokens, refusesTools: &p.voice.noTools,
-		ours: true, thinks: server.info.Thinking,
-	}, nil
+		ours: true, thinks: server.info.Thinking, temperature: usualTemperature,
+	}
+	if p.kit.Trial {
+		ours.temperature = trialTemperature
+	}
+	return ours, nil
 }
 
 // listen hears the user out, and answers. At each pause our own language model
