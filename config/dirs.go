@@ -44,6 +44,9 @@ func (d Dirs) File() string { return filepath.Join(d.Data, "config.env") }
 // Conversations is where conversations are stored.
 func (d Dirs) Conversations() string { return filepath.Join(d.Runtime, "conversations") }
 
+// Usage is the file that records each call of a model.
+func (d Dirs) Usage() string { return filepath.Join(d.Runtime, "usage.jsonl") }
+
 // Checkout is the source checkout that holds this binary, at its root or in
 // bin/, or else empty. The current directory never counts: a cloned repository
 // must not choose our commands or endpoints.

@@ -68,6 +68,14 @@ func token(value, _ string) (string, error) {
 	return value, nil
 }
 
+// hostLabel takes what can be one label of a host name, and so cannot lead to another host.
+func hostLabel(value, _ string) (string, error) {
+	if strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		return "", errors.New("must hold only letters, digits and hyphens")
+	}
+	return value, nil
+}
+
 func longToken(value, base string) (string, error) {
 	if len(value) < 24 {
 		return "", errors.New("must have 24 characters or more")

@@ -12,24 +12,6 @@ type Setting struct {
 	kind    kind
 }
 
-// The voice.
-var (
-	Provider = &Setting{Name: "QWEN_AUDIO_REALTIME_PROVIDER", kind: oneOf(Local, DashScope+"|qwen", OpenAI+"|gpt-live|gptlive|gpt-realtime", SpeechToSpeech+"|s2s"),
-		Help: "Who listens and answers. Unset, it is `dashscope` if that has a key, else `local`."}
-	RealtimeKey = &Setting{Name: "QWEN_AUDIO_REALTIME_API_KEY", Secret: true, kind: token,
-		Help: "The cloud voice's key, whichever the provider."}
-	DashScopeKey = &Setting{Name: "DASHSCOPE_API_KEY", Secret: true, kind: token,
-		Help: "The key for Alibaba Model Studio."}
-)
-
-// Values of Provider.
-const (
-	Local          = "local"
-	DashScope      = "dashscope"
-	OpenAI         = "openai"
-	SpeechToSpeech = "speech-to-speech"
-)
-
 // The local voice.
 var (
 	LocalModels = &Setting{Name: "QWEN_AUDIO_LOCAL_MODELS",
@@ -126,12 +108,14 @@ type Section struct {
 
 // Sections is the whole table.
 var Sections = []Section{
-	{"Voice", []*Setting{Provider, RealtimeKey, DashScopeKey}},
+	{"Voice", []*Setting{Provider, RealtimeKey, DashScopeKey, OpenAIKey, RealtimeURL, RealtimeModel, RealtimeVoice, OmniVoice,
+		DashScopeRegion, DashScopeWorkspace, SpeechToSpeechURL, SpeechToSpeechToken}},
 	{"Local voice", []*Setting{LocalModels, LocalRecognizer, LocalVoice, LocalSpeaker, LocalVAD, LocalLanguage,
 		LLMModel, LLMBaseURL, LLMKey, LLMContext, ModelDir, HubEndpoint, HubToken}},
 	{"Sound and keys", []*Setting{InputDevice, OutputDevice, MicWarm, TalkMode, Keys}},
 	{"Documents and conversations", []*Setting{AssistantPath, UserPath, MemoryPath, SessionID, StoreConversations}},
 	{"Gateway", []*Setting{Host, Port, AccessToken, GatewayURL, ClientToken}},
+	{"Network", []*Setting{HTTPSProxy, HTTPProxy, NoProxy, CAFile, NodeCAFile}},
 	{"Logs", []*Setting{LogLevel, LogDir, LogMaxBytes, LogMaxFiles, LogFile, LogConsole}},
 }
 

@@ -27,14 +27,6 @@ func (v Values) Millis(setting *Setting) time.Duration {
 // On is the value of a switch.
 func (v Values) On(setting *Setting) bool { return v.Get(setting) == "on" }
 
-// Provider is the voice in effect.
-func (v Values) Provider() string {
-	if v.Get(Provider) == "" && cmp.Or(v.Get(RealtimeKey), v.Get(DashScopeKey)) != "" {
-		return DashScope
-	}
-	return cmp.Or(v.Get(Provider), Local)
-}
-
 // Secrets lists the values that must never be shown or logged.
 func (v Values) Secrets() []string {
 	var secrets []string

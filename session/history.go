@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,12 +10,14 @@ import (
 
 // An Exchange is one turn as it is remembered.
 type Exchange struct {
-	TurnID string
-	User   string
-	Steps  []Step
-	// Interrupted means that the answer was cut short, after HeardMs of its sound.
+	TurnID      string
+	User        string // empty if the voice answered, but never told the words
+	Attachments []Attachment
+	Steps       []Step
+	// Interrupted means that the answer was cut short, after HeardMs of the SoundMs that there were.
 	Interrupted bool
 	HeardMs     int
+	SoundMs     int
 }
 
 // A Step is a stretch of the answer, and the tools that the model called after it.
@@ -34,6 +37,11 @@ type Call struct {
 // unfinished stands as a call's result until the real one comes, so that no history holds a call without one.
 const unfinished = `{"status":"unfinished"}`
 
+// Question is the user's side as text, for a model that did not hear it.
+func (e Exchange) Question() string {
+	return cmp.Or(WithMention(e.User, e.Attachments), "[Speech that was not transcribed]")
+}
+
 // Answer is all that the assistant wrote.
 func (e Exchange) Answer() string {
 	var parts []string
@@ -47,12 +55,14 @@ func (e Exchange) Answer() string {
 
 // A record is one change to a history, and one line of its journal.
 type record struct {
-	Kind    recordKind `json:"kind"`
-	TurnID  string     `json:"turnId"`
-	At      int64      `json:"at,omitempty"` // Unix milliseconds
-	Text    string     `json:"text,omitempty"`
-	Call    *Call      `json:"call,omitempty"`
-	HeardMs int        `json:"heardMs,omitempty"`
+	Kind        recordKind   `json:"kind"`
+	TurnID      string       `json:"turnId"`
+	At          int64        `json:"at,omitempty"` // Unix milliseconds
+	Text        string       `json:"text,omitempty"`
+	Call        *Call        `json:"call,omitempty"`
+	HeardMs     int          `json:"heardMs,omitempty"`
+	SoundMs     int          `json:"soundMs,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 type recordKind string
@@ -93,7 +103,7 @@ func (h *history) apply(change record) {
 	last := len(exchange.Steps) - 1
 	switch change.Kind {
 	case userSaid:
-		exchange.User = change.Text
+		exchange.User, exchange.Attachments = change.Text, change.Attachments
 	case answerGrew:
 		if last < 0 || len(exchange.Steps[last].Calls) > 0 {
 			exchange.Steps, last = append(exchange.Steps, Step{}), last+1
@@ -113,7 +123,7 @@ func (h *history) apply(change record) {
 	case answerDone:
 		exchange.Interrupted = false
 	case answerCut:
-		exchange.Interrupted, exchange.HeardMs = true, change.HeardMs
+		exchange.Interrupted, exchange.HeardMs, exchange.SoundMs = true, change.HeardMs, change.SoundMs
 	}
 }
 
@@ -155,7 +165,7 @@ func (h *history) messages(inProgress string) []api.Message {
 			cut := exchange.Interrupted && exchange.TurnID != inProgress
 			messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.Assistant, Content: answer, Interrupted: cut})
 		}
-		messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.User, Content: exchange.User})
+		messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.User, Content: exchange.User, Attachments: attachmentNames(exchange.Attachments)})
 	}
 	slices.Reverse(messages)
 	return messages

@@ -19,7 +19,8 @@ func (s *Session) takeReceipt(client *Client, receipt api.Event) {
 		}
 		t.playing = receipt.Type == api.PlaybackStarted
 		if receipt.Type == api.PlaybackCancelled {
-			s.remember(t, record{Kind: answerCut, HeardMs: max(receipt.PlayedMs, 0)})
+			t.heardMs = max(receipt.PlayedMs, 0)
+			s.remember(t, record{Kind: answerCut, HeardMs: t.heardMs})
 		}
 		if !t.playing && t == s.sounding {
 			s.sounding = nil

@@ -6,6 +6,7 @@ import (
 
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/usage"
 	"qwenaudio/session/tools"
 )
 
@@ -37,11 +38,21 @@ func (r reporter) Draft(text string) {
 }
 
 func (r reporter) Heard(text string) {
-	r.do(func() {
-		r.s.announce(r.t)
-		r.s.hear(r.t, text)
+	r.s.work.Push(func() {
+		if r.s.current == r.t {
+			r.s.announce(r.t)
+		}
+		if !r.t.heard && (r.s.current == r.t || r.t.asked) {
+			r.s.hear(r.t, text)
+		}
 	})
 }
+
+func (r reporter) SpeechEnded() { r.do(r.t.commit) }
+
+func (r reporter) Used(model string, tokens usage.Tokens) { r.t.client.Used(model, tokens) }
+
+func (r reporter) Reconnecting(waiting bool) { r.do(func() { r.t.reconnecting(waiting) }) }
 
 func (r reporter) Write(text string) {
 	r.answer(func() {
@@ -56,14 +67,17 @@ func (r reporter) Write(text string) {
 }
 
 func (r reporter) Speak(pcm []int16) {
+	if len(pcm) == 0 || r.t.silent {
+		return
+	}
 	r.answer(func() {
-		if !r.t.spoke {
-			r.t.spoke = true
+		if r.t.spoken == 0 {
 			r.t.mark("soundMs")
 			if r.t.client.Receipts {
 				r.s.sounding = r.t
 			}
 		}
+		r.t.spoken += len(pcm)
 		r.t.client.Send(r.t.event(api.Event{Type: api.AudioDelta, Audio: audio.Bytes(pcm), SampleRate: api.OutputRate}))
 	})
 }
@@ -71,6 +85,11 @@ func (r reporter) Speak(pcm []int16) {
 // answer is do for a part of the answer, the first of which opens it.
 func (r reporter) answer(step func()) {
 	r.do(func() {
+		if !r.t.asked {
+			r.s.announce(r.t)
+			r.t.commit()
+			r.s.enter(r.t)
+		}
 		if !r.t.answering {
 			r.t.answering = true
 			r.t.mark("answerMs")

@@ -2,12 +2,14 @@ package session
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/queue"
+	"qwenaudio/internal/usage"
 	"qwenaudio/session/tools"
 )
 
@@ -20,6 +22,8 @@ type Client struct {
 	Instructions func() string
 	Tools        tools.Set
 	Directory    string
+	// Used records a call of a model.
+	Used func(model string, tokens usage.Tokens)
 	// Silent clients take no sound.
 	Silent bool
 	// Receipts means that the client tells what its speaker is doing.
@@ -28,6 +32,12 @@ type Client struct {
 	Continuous bool
 	// Unstored clients' turns stay off the disk.
 	Unstored bool
+
+	// These belong to the session's goroutine.
+	joined      context.Context
+	unavailable bool         // it was last told that its voice is
+	staged      []Attachment // for its next spoken turn
+	failed      *turn        // its last turn, if that could be retried
 }
 
 // A Session is one conversation. Its methods only queue work for its owner
@@ -90,33 +100,10 @@ func (s *Session) Join(ctx context.Context, client *Client) {
 		if messages := s.past.messages(inProgress); len(messages) > 0 {
 			client.Send(api.Event{Type: api.History, Messages: messages})
 		}
-		go s.ready(ctx, client, Turn{History: s.past.before(""), Tools: client.Tools, Silent: client.Silent})
+		client.joined = ctx
+		client.tell(api.Connecting, nil)
+		s.ready(client)
 	})
-}
-
-func (s *Session) ready(ctx context.Context, client *Client, next Turn) {
-	status := api.Event{Type: api.VoiceConnection, State: api.Connecting, Provider: client.Provider}
-	client.Send(status)
-	began := time.Now()
-	next.Instructions = client.Instructions()
-	voice, err := client.Voice.Ready(ctx, next)
-	if ctx.Err() != nil {
-		return
-	}
-	if err != nil {
-		s.log.Warn("voice.unavailable", "provider", client.Provider, "message", err)
-		status.State, status.Message, status.Code = api.Unavailable, err.Error(), Failure(err, "").Code
-		client.Send(status)
-		return
-	}
-	s.log.Info("voice.ready", "provider", client.Provider, "durationMs", time.Since(began).Milliseconds())
-	status.State = api.Connected
-	client.Send(status)
-	ready := api.Event{Type: api.VoiceReady, InputSampleRate: api.InputRate, Provider: client.Provider, ProviderLabel: voice.Label, Model: voice.Model}
-	if voice.Trial {
-		ready.Note = api.TrialModels
-	}
-	client.Send(ready)
 }
 
 // Leave removes a client, and ends its turn.
@@ -157,6 +144,10 @@ func (s *Session) Handle(client *Client, event api.Event) {
 			}
 		case api.InputMessage, api.TextMessage:
 			s.startTyped(client, event)
+		case api.InputParts:
+			s.stage(client, event)
+		case api.InputRetry:
+			s.retry(client, event)
 		case api.Interrupt:
 			s.interrupt()
 		case api.PlaybackStarted, api.PlaybackEnded, api.PlaybackCancelled:
@@ -196,6 +187,11 @@ func (s *Session) remember(t *turn, change record) {
 	if change.Kind == userSaid {
 		change.At = time.Now().UnixMilli()
 	}
+	if change.Kind == answerCut {
+		change.SoundMs = t.spoken * 1000 / api.OutputRate
+	}
+	var err error
+	change.Attachments, err = s.journal.keep(change.Attachments, !t.client.Unstored)
 	s.past.apply(change)
 	if t.client.Unstored {
 		return
@@ -203,7 +199,7 @@ func (s *Session) remember(t *turn, change record) {
 	if !s.journal.started {
 		s.journal.header.Directory = t.client.Directory
 	}
-	err := s.journal.add(change)
+	err = errors.Join(err, s.journal.add(change))
 	if err != nil && !s.storeFailed {
 		s.log.Error("conversation.store_failed", "message", err)
 		t.client.Send(api.Event{Type: api.Warning, Message: "this conversation is not being stored: " + err.Error()})

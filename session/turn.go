@@ -1,27 +1,15 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/google/uuid"
-
-	"qwenaudio/audio"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/queue"
 )
 
-const (
-	// endOfSpeech is the pause that ends a turn in continuous audio.
-	endOfSpeech    = 800 * time.Millisecond
-	maxTurnSamples = api.MaxTurnSeconds * api.InputRate
-	maxTurnIDBytes = 80
-)
+const maxTurnSamples = api.MaxTurnSeconds * api.InputRate
 
 // A turn goes from recording (if spoken), through heard and answering, to ended.
 // Only the session's goroutine touches it.
@@ -31,17 +19,22 @@ type turn struct {
 	silent bool
 	cancel context.CancelFunc
 
-	audio   *queue.Queue[[]int16] // nil if typed
-	unheard [][]int16             // the recording, kept until its words are known
-	samples int
+	words       string // typed, or heard
+	attachments []Attachment
+	audio       *queue.Queue[[]int16] // nil if typed
+	unheard     [][]int16             // the recording, kept until its words are known
+	samples     int
 
 	announced bool // clients know of it; in continuous audio, not before speech begins
 	recording bool
-	heard     bool
+	heard     bool // its words are known
+	asked     bool // it is in the history: heard, or answered without
 	answering bool
-	spoke     bool
+	spoken    int // samples of the answer
 	playing   bool
+	heardMs   int // of the answer, by the speaker's receipt
 	calls     int
+	waiting   bool // for its voice's link to come back
 
 	released time.Time // when the user finished asking
 	timings  []any     // for the log
@@ -79,76 +72,6 @@ func (t *turn) commit() {
 	}
 }
 
-func (s *Session) newTurn(client *Client, event api.Event) *turn {
-	id := event.TurnID
-	if id == "" || len(id) > maxTurnIDBytes || strings.Contains(id, "\n") || s.past.find(id) != nil {
-		id = "turn_" + strings.ReplaceAll(uuid.NewString(), "-", "")
-	}
-	return &turn{id: id, client: client, silent: event.Silent || client.Silent, released: time.Now()}
-}
-
-func (s *Session) startTyped(client *Client, event api.Event) {
-	text, err := typedText(event)
-	if err != nil {
-		client.Send(api.Event{Type: api.Error, TurnID: event.TurnID, Message: err.Error()})
-		client.Send(api.Event{Type: api.TurnDone, TurnID: event.TurnID})
-		return
-	}
-	s.stopTurn()
-	t := s.newTurn(client, event)
-	s.run(t, Turn{Text: text})
-	s.announce(t)
-	s.hear(t, text)
-}
-
-func typedText(event api.Event) (string, error) {
-	var texts []string
-	for _, part := range event.Parts {
-		if part.Type != "text" {
-			return "", fmt.Errorf("a message can hold only text, not a part of type %q", part.Type)
-		}
-		texts = append(texts, part.Text)
-	}
-	text := strings.TrimSpace(cmp.Or(strings.Join(texts, "\n"), event.Text))
-	if text == "" {
-		return "", errors.New("the message is empty")
-	}
-	if utf8.RuneCountInString(text) > api.MaxTextRunes {
-		return "", fmt.Errorf("the message is over the limit of %d characters", api.MaxTextRunes)
-	}
-	return text, nil
-}
-
-func (s *Session) startRecording(client *Client, event api.Event) {
-	// Someone who lets go and at once holds the key again is going on, not starting over.
-	var earlier [][]int16
-	if s.current.isFrom(client) {
-		earlier = s.current.unheard
-	}
-	s.stopTurn()
-	t := s.listen(client, event, 0)
-	s.announce(t)
-	for _, pcm := range earlier {
-		t.record(pcm)
-	}
-}
-
-func (s *Session) listen(client *Client, event api.Event, endAfter time.Duration) *turn {
-	t := s.newTurn(client, event)
-	t.audio, t.recording = queue.New[[]int16](), true
-	s.run(t, Turn{EndAfter: endAfter})
-	return t
-}
-
-func (s *Session) appendAudio(client *Client, pcm []byte) {
-	if s.current == nil && client.Continuous {
-		s.listen(client, api.Event{}, endOfSpeech)
-	}
-	if s.current.isFrom(client) && s.current.recording {
-		s.current.record(audio.Samples(pcm))
-	}
-}
-
 // announce shows the turn to the clients, and silences the one before.
 func (s *Session) announce(t *turn) {
 	if !t.announced {
@@ -164,6 +87,8 @@ func (s *Session) run(t *turn, request Turn) {
 	previous, done := s.lastRun, make(chan struct{})
 	t.cancel, s.current, s.lastRun = cancel, t, done
 	request.ID, request.Tools, request.Silent, request.Reporter = t.id, t.client.Tools, t.silent, reporter{s, t}
+	request.Text, request.Attachments = t.words, t.attachments
+	t.client.failed = nil
 	if t.audio != nil {
 		request.Audio = stream(ctx, t.audio)
 	}
@@ -198,19 +123,30 @@ func stream(ctx context.Context, chunks *queue.Queue[[]int16]) <-chan []int16 {
 
 func (s *Session) hear(t *turn, text string) {
 	t.commit()
-	t.heard, t.unheard = true, nil
+	t.heard, t.words, t.unheard = true, text, nil
 	t.mark("heardMs")
-	s.remember(t, record{Kind: userSaid, Text: text})
-	s.broadcast(api.Event{Type: api.TranscriptFinal, Role: api.User, Content: text, TurnID: t.id})
+	s.enter(t)
+	s.broadcast(api.Event{Type: api.TranscriptFinal, Role: api.User, Content: text, TurnID: t.id, Attachments: attachmentNames(t.attachments)})
+}
+
+// enter puts the question in the history, as far as it is known.
+func (s *Session) enter(t *turn) {
+	if t.audio != nil && !t.asked {
+		t.client.staged = nil
+	}
+	t.asked = true
+	s.remember(t, record{Kind: userSaid, Text: t.words, Attachments: t.attachments})
 }
 
 // finish ends the current turn as its voice left it.
 func (s *Session) finish(t *turn, err error) {
 	switch {
 	case err == nil:
-		s.remember(t, record{Kind: answerDone})
+		if t.asked {
+			s.remember(t, record{Kind: answerDone})
+		}
 		s.log.Info("turn.done", append(t.timings, "turnId", t.id)...)
-		s.end(t, "")
+		s.end(t, api.NoSpeech)
 	case errors.Is(err, ErrNoSpeech):
 		s.end(t, api.NoSpeech)
 	case !t.announced:
@@ -220,11 +156,13 @@ func (s *Session) finish(t *turn, err error) {
 	default:
 		s.log.Warn("turn.failed", "turnId", t.id, "message", err)
 		s.broadcast(Failure(err, t.id))
-		if t.heard {
-			s.remember(t, record{Kind: answerCut})
+		if t.asked {
+			s.remember(t, record{Kind: answerCut, HeardMs: t.spoken * 1000 / api.OutputRate}) // what was sent plays out
 		}
+		t.client.failed = t
 		s.end(t, api.Failed)
 	}
+	s.followVoice(t.client, err)
 }
 
 // interrupt stops the current turn and its sound. A running tool goes on.
@@ -238,8 +176,8 @@ func (s *Session) stopTurn() {
 	if t == nil {
 		return
 	}
-	if t.heard {
-		s.remember(t, record{Kind: answerCut})
+	if t.asked {
+		s.remember(t, record{Kind: answerCut, HeardMs: t.heardMs})
 		s.broadcast(t.event(api.Event{Type: api.ResponseInterrupted}))
 	}
 	s.end(t, api.Cancelled)
@@ -249,8 +187,12 @@ func (s *Session) stopTurn() {
 func (s *Session) end(t *turn, reason string) {
 	t.cancel()
 	t.recording, s.current = false, nil
+	t.reconnecting(false)
 	if !t.announced {
 		return
+	}
+	if t.asked {
+		reason = api.Untranscribed
 	}
 	if !t.heard {
 		s.broadcast(api.Event{Type: api.TranscriptDiscard, Role: api.User, TurnID: t.id, Reason: reason})

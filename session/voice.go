@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"qwenaudio/internal/usage"
 	"qwenaudio/session/tools"
 )
 
@@ -25,7 +26,10 @@ type Voice interface {
 type Description struct {
 	Label string
 	Model string
-	Trial bool // its models are only for trying things out
+	Voice string
+	// Models and Voices are the known choices.
+	Models, Voices []string
+	Trial          bool // its models are only for trying things out
 }
 
 // ErrNoSpeech is Run's result for a recording in which nothing was said.
@@ -40,8 +44,9 @@ type Turn struct {
 
 	// Text is what the user typed. A spoken turn has Audio instead, at
 	// api.InputRate, which closes when the user lets go.
-	Text  string
-	Audio <-chan []int16
+	Text        string
+	Audio       <-chan []int16
+	Attachments []Attachment
 	// EndAfter, if set, means that nobody will let go: this much silence after speech ends the turn.
 	EndAfter time.Duration
 	// Silent asks for text alone.
@@ -51,18 +56,24 @@ type Turn struct {
 }
 
 // A Reporter takes a turn's progress, from any goroutine. Only Call waits.
-// After an interruption, all but a running call's result is dropped.
+// After an interruption, all is dropped but Heard, Used and a running call's result.
 type Reporter interface {
 	// SpeechBegan says that the user is speaking.
 	SpeechBegan()
 	// Draft is all that was heard so far; it replaces the last draft.
 	Draft(text string)
-	// Heard is what the user said.
+	// SpeechEnded says that the voice has ended a turn that has EndAfter.
+	SpeechEnded()
+	// Heard is what the user said. It may come during the answer, or after Run has returned.
 	Heard(text string)
 	// Write adds to the answer on screen.
 	Write(text string)
 	// Speak adds to the answer's sound, at api.OutputRate.
 	Speak(pcm []int16)
+	// Used records one call of a model.
+	Used(model string, tokens usage.Tokens)
+	// Reconnecting says whether the turn is waiting for a link that broke.
+	Reconnecting(waiting bool)
 	// Call runs a tool, at most once for an id, and returns its result.
 	Call(ctx context.Context, call Call) string
 }

@@ -35,6 +35,10 @@ const (
 	InputMessage Type = "input.message"
 	// TextMessage is the Node edition's other name for InputMessage.
 	TextMessage Type = "text.message"
+	// InputParts stages files for the client's next spoken turn; none clears them: Parts.
+	InputParts Type = "input.parts"
+	// InputRetry asks again what the client's last turn asked, if that failed: TurnID, Silent.
+	InputRetry Type = "input.retry"
 	// Interrupt stops the current answer.
 	Interrupt Type = "interrupt"
 	// PlaybackStarted and PlaybackEnded say what the speaker is doing: ResponseID.
@@ -48,7 +52,7 @@ const (
 const (
 	// VoiceConnection reports on the voice: State (Connecting, Connected, Unavailable), Provider, Message, Code.
 	VoiceConnection Type = "voice.connection"
-	// VoiceReady follows Connected: InputSampleRate, Provider, ProviderLabel, Model, Note.
+	// VoiceReady follows Connected: InputSampleRate, Provider, ProviderLabel, Model, Voice, Note, and the Models and Voices to choose from.
 	VoiceReady Type = "voice.ready"
 	// VoiceOwnership says who holds the microphone and speaker: State (Active, Busy, Available), Holder.
 	VoiceOwnership Type = "voice.ownership"
@@ -67,9 +71,10 @@ const (
 	// TranscriptDelta is text in progress: Role, Content, TurnID. The user's
 	// replaces the previous draft (Replace); the assistant's adds to it.
 	TranscriptDelta Type = "transcript.delta"
-	// TranscriptFinal is a whole message, typed ones included: Role, Content, TurnID.
+	// TranscriptFinal is a whole message, typed ones included: Role, Content, TurnID, Attachments.
+	// With a cloud voice the user's may come after the answer has begun, or even after TurnDone.
 	TranscriptFinal Type = "transcript.final"
-	// TranscriptDiscard withdraws the user's draft: TurnID, Reason (NoSpeech, Cancelled, Failed).
+	// TranscriptDiscard withdraws the user's draft: TurnID, Reason (NoSpeech, Cancelled, Failed, Untranscribed).
 	TranscriptDiscard Type = "transcript.discard"
 	// ResponseStarted and ResponseInterrupted frame an answer: ResponseID, TurnID, Origin.
 	ResponseStarted     Type = "response.started"
@@ -107,11 +112,17 @@ const (
 	NoSpeech         = "no_speech"
 	Cancelled        = "cancelled"
 	Failed           = "failed"
+	Untranscribed    = "untranscribed" // it was answered, but its words have not come
 	UserInterruption = "user_interruption"
 )
 
-// ModelsMissing is the Event.Code for a local voice that has yet to be downloaded.
-const ModelsMissing = "models_missing"
+// Values of Event.Code. Whatever the code, the next turn tries again.
+const (
+	ModelsMissing   = "models_missing"   // the local voice has yet to be downloaded
+	NetworkDown     = "network"          // the provider cannot be reached
+	ProviderRefused = "provider_refused" // a key, quota, model or voice that only the user can mend
+	AnswerDropped   = "answer_dropped"   // the link broke in mid-answer
+)
 
 // A Role says whose words a message holds.
 type Role string
@@ -136,22 +147,26 @@ type Event struct {
 	Message string `json:"message,omitempty"`
 	Code    string `json:"code,omitempty"`
 
-	Text    string `json:"text,omitempty"`
-	Parts   []Part `json:"parts,omitempty"`
-	Silent  bool   `json:"silent,omitempty"` // answer in text alone
-	Role    Role   `json:"role,omitempty"`
-	Content string `json:"content,omitempty"`
-	Replace bool   `json:"replace,omitempty"`
+	Text        string   `json:"text,omitempty"`
+	Parts       []Part   `json:"parts,omitempty"`
+	Silent      bool     `json:"silent,omitempty"` // answer in text alone
+	Role        Role     `json:"role,omitempty"`
+	Content     string   `json:"content,omitempty"`
+	Replace     bool     `json:"replace,omitempty"`
+	Attachments []string `json:"attachments,omitempty"` // their names
 
 	Audio      []byte `json:"audio,omitempty"`
 	SampleRate int    `json:"sampleRate,omitempty"`
 	PlayedMs   int    `json:"playedMs,omitempty"`
 
-	Provider        string `json:"provider,omitempty"`
-	ProviderLabel   string `json:"providerLabel,omitempty"`
-	Model           string `json:"model,omitempty"`
-	Note            string `json:"note,omitempty"` // TrialModels, or empty
-	InputSampleRate int    `json:"inputSampleRate,omitempty"`
+	Provider        string   `json:"provider,omitempty"`
+	ProviderLabel   string   `json:"providerLabel,omitempty"`
+	Model           string   `json:"model,omitempty"`
+	Voice           string   `json:"voice,omitempty"`
+	Models          []string `json:"models,omitempty"`
+	Voices          []string `json:"voices,omitempty"`
+	Note            string   `json:"note,omitempty"` // TrialModels, or empty
+	InputSampleRate int      `json:"inputSampleRate,omitempty"`
 
 	Holder   *Holder   `json:"holder,omitempty"`
 	Tool     *ToolCall `json:"tool,omitempty"`
@@ -165,8 +180,11 @@ const TrialModels = "trial_models"
 
 // A Part is one piece of a typed message.
 type Part struct {
-	Type string `json:"type"`
-	Text string `json:"text,omitempty"`
+	Type     string `json:"type"` // "text" or "file"
+	Text     string `json:"text,omitempty"`
+	Filename string `json:"filename,omitempty"`
+	MIME     string `json:"mime,omitempty"`
+	URL      string `json:"url,omitempty"` // base64 data, or http(s)
 }
 
 // A Holder describes the client that holds the voice.
@@ -185,10 +203,11 @@ type ToolCall struct {
 
 // A Message is one entry of the conversation's history.
 type Message struct {
-	TurnID      string `json:"turnId"`
-	Role        Role   `json:"role"`
-	Content     string `json:"content"`
-	Interrupted bool   `json:"interrupted,omitempty"`
+	TurnID      string   `json:"turnId"`
+	Role        Role     `json:"role"`
+	Content     string   `json:"content"`
+	Interrupted bool     `json:"interrupted,omitempty"`
+	Attachments []string `json:"attachments,omitempty"`
 }
 
 // Hello is the body of a Connect event.
@@ -212,6 +231,9 @@ type Hello struct {
 	BinaryAudio bool `json:"binaryAudio,omitempty"`
 	// NoDevice marks a client whose audio is files: it never competes for the voice, and sends no playback receipts.
 	NoDevice bool `json:"noDevice,omitempty"`
+	// RealtimeModel and RealtimeVoice replace those of the settings. The model may be another provider's, or a provider's name.
+	RealtimeModel string `json:"realtimeModel,omitempty"`
+	RealtimeVoice string `json:"realtimeVoice,omitempty"`
 	// Settings are the client's own, and count only on the private socket.
 	Settings map[string]string `json:"settings,omitempty"`
 }

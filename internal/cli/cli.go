@@ -45,6 +45,7 @@ func commands() []command {
 		{"models pull", "[SET|MODEL]", "Download a set of models with its engines, or one model", modelsPullCommand},
 		{"models rm", "SET|MODEL", "Delete a set or a model", modelsRemoveCommand},
 		{"devices", "", "List microphones and speakers", devicesCommand},
+		{"usage", "", "Show the tokens used, by day and model", usageCommand},
 		{"config", "", "Print the path of the settings file", configPathCommand},
 		{"config show", "", "Show each setting, and where it comes from", configShowCommand},
 		{"gateway run", "", "Run the gateway in the foreground, on HOST:PORT", gatewayRunCommand},

@@ -42,6 +42,7 @@ func openConfig() (*config.Config, error) {
 	if err := settings.Err(); err != nil {
 		return nil, err
 	}
+	settings.Values.ExportNetwork()
 	return settings, settings.CreateFiles()
 }
 

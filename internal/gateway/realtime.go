@@ -73,7 +73,7 @@ func (p *peer) handle(event api.Event) {
 			if !floor.claim(p.contender, false) {
 				return
 			}
-		case api.InputMessage, api.TextMessage:
+		case api.InputMessage, api.TextMessage, api.InputRetry:
 			// Typing never talks over the client that holds the voice.
 			event.Silent = event.Silent || !floor.claim(p.contender, false)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/usage"
 	"qwenaudio/memory"
 	"qwenaudio/session"
 	"qwenaudio/session/local"
@@ -35,7 +36,13 @@ func (g *gateway) newClient(hello *api.Hello, settings config.Values, send func(
 			}
 			return session.Instructions(documents)
 		},
-		Tools:      tools.Set{tools.Clock(zone, locale)},
+		Tools: tools.Set{tools.Clock(zone, locale)},
+		Used: func(model string, tokens usage.Tokens) {
+			call := usage.Call{At: time.Now().UTC(), Role: "voice", Provider: settings.Provider(), Model: model, Tokens: tokens}
+			if err := usage.Record(g.Config.Dirs.Usage(), call); err != nil {
+				g.Log.Warn("usage.record_failed", "message", err)
+			}
+		},
 		Directory:  hello.WorkingDirectory,
 		Silent:     !hello.WantsSpeech(),
 		Receipts:   !hello.NoDevice,

@@ -25,6 +25,7 @@ type Endpoint struct {
 	BaseURL string
 	APIKey  string
 	Model   string
+	Network transport.Network
 }
 
 // Roles of a Message.
@@ -114,7 +115,7 @@ func (e Endpoint) attempt(ctx context.Context, request Request, reply *replyBuil
 	}()
 
 	settings := openai.DefaultConfig(e.APIKey)
-	settings.BaseURL, settings.HTTPClient = e.BaseURL, transport.Client()
+	settings.BaseURL, settings.HTTPClient = e.BaseURL, e.Network.Client()
 	stream, err := openai.NewClientWithConfig(settings).CreateChatCompletionStream(ctx, e.wireRequest(request))
 	if err != nil {
 		return err

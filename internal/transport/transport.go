@@ -2,23 +2,68 @@
 package transport
 
 import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"sync"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 )
 
-// Client returns a client that honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY and
-// the system's certificates, and reaches loopback directly. It sets no overall
-// deadline, since bodies are streams: callers bring a context.
-func Client() *http.Client { return shared }
+// CAFileVariable names a PEM file of certificate authorities to trust besides the system's.
+const CAFileVariable = "QWEN_AUDIO_CA_FILE"
 
-var shared = &http.Client{Transport: &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-	TLSHandshakeTimeout: 15 * time.Second,
-	IdleConnTimeout:     90 * time.Second,
-	ForceAttemptHTTP2:   true,
-}}
+// A Network is the way out of this machine. Loopback is always reached directly.
+type Network struct {
+	HTTPProxy, HTTPSProxy, NoProxy string
+	CAFile                         string
+}
+
+var clients sync.Map // by Network, so that connections are reused
+
+// Client is the client for the network that the environment describes.
+func Client() *http.Client {
+	proxies := httpproxy.FromEnvironment()
+	return Network{proxies.HTTPProxy, proxies.HTTPSProxy, proxies.NoProxy, os.Getenv(CAFileVariable)}.Client()
+}
+
+// Client sets no overall deadline, since bodies are streams: callers bring a context.
+func (n Network) Client() *http.Client {
+	if client, ok := clients.Load(n); ok {
+		return client.(*http.Client)
+	}
+	proxyFor := (&httpproxy.Config{HTTPProxy: n.HTTPProxy, HTTPSProxy: n.HTTPSProxy, NoProxy: n.NoProxy}).ProxyFunc()
+	transport := &http.Transport{
+		Proxy:               func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
+		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 15 * time.Second,
+		IdleConnTimeout:     90 * time.Second,
+		ForceAttemptHTTP2:   true,
+	}
+	if n.CAFile != "" {
+		system, _ := x509.SystemCertPool()
+		roots := cmp.Or(system, x509.NewCertPool())
+		_ = AddCertificates(roots, n.CAFile) // settings are checked as they are read
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	client, _ := clients.LoadOrStore(n, &http.Client{Transport: transport})
+	return client.(*http.Client)
+}
+
+// AddCertificates adds those of a PEM file to roots.
+func AddCertificates(roots *x509.CertPool, path string) error {
+	content, err := os.ReadFile(path)
+	if err == nil && !roots.AppendCertsFromPEM(content) {
+		err = errors.New("it holds no PEM certificate")
+	}
+	return err
+}
 
 // IsLoopback reports whether a URL's host name means this machine.
 func IsLoopback(host string) bool {

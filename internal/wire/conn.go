@@ -62,7 +62,11 @@ func (c *Conn) Send(event api.Event) {
 
 func weight(event api.Event) int64 {
 	const envelope = 512
-	return int64(envelope + len(event.Audio) + len(event.Content) + len(event.Text))
+	size := envelope + len(event.Audio) + len(event.Content) + len(event.Text)
+	for _, part := range event.Parts {
+		size += len(part.Text) + len(part.URL)
+	}
+	return int64(size)
 }
 
 func (c *Conn) drain() {

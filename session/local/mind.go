@@ -8,6 +8,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/llm"
+	"qwenaudio/internal/usage"
 	"qwenaudio/session"
 )
 
@@ -59,6 +60,7 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 		if err != nil {
 			return err
 		}
+		turn.Used(m.endpoint.Model, usage.Tokens{Input: reply.Usage.Input, Output: reply.Usage.Output})
 		if wrote = wrote || reply.Text != ""; len(reply.Calls) == 0 {
 			if !wrote {
 				return errors.New("the language model gave an empty answer")
@@ -80,6 +82,7 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 
 // request builds the prompt from as much history as fits.
 func (m mind) request(turn session.Turn, question string) (llm.Request, error) {
+	question = session.WithMention(question, turn.Attachments)
 	request := llm.Request{SkipThinking: m.thinks, Temperature: m.temperature, Messages: []llm.Message{{Role: llm.System, Text: turn.Instructions}}}
 	room := m.contextTokens - answerTokens - tokens(turn.Instructions)
 	if !m.refusesTools.Load() {

@@ -31,7 +31,7 @@ func recent(history []session.Exchange, room, question int) []session.Exchange {
 }
 
 func exchangeTokens(exchange session.Exchange) int {
-	total := tokens(exchange.User)
+	total := tokens(exchange.Question())
 	for _, step := range exchange.Steps {
 		total += tokens(step.Text)
 		for _, call := range step.Calls {
@@ -61,10 +61,7 @@ func tokens(text string) int {
 }
 
 func appendExchange(messages []llm.Message, exchange session.Exchange) []llm.Message {
-	if exchange.User == "" {
-		return messages
-	}
-	messages = appendUser(messages, exchange.User)
+	messages = appendUser(messages, exchange.Question())
 	for _, step := range exchange.Steps {
 		messages = appendStep(messages, step)
 	}

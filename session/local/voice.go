@@ -143,7 +143,9 @@ func (v *Voice) resolve() (models.Kit, error) {
 func (p parts) mind(ctx context.Context) (mind, error) {
 	settings := p.voice.settings
 	if p.server == nil {
-		endpoint := llm.Endpoint{BaseURL: settings.Get(config.LLMBaseURL), APIKey: settings.Get(config.LLMKey), Model: settings.Get(config.LLMModel)}
+		endpoint := llm.Endpoint{
+			BaseURL: settings.Get(config.LLMBaseURL), APIKey: settings.Get(config.LLMKey), Model: settings.Get(config.LLMModel), Network: settings.Network(),
+		}
 		return mind{endpoint: endpoint, contextTokens: settings.Int(config.LLMContext), refusesTools: &p.voice.noTools}, nil
 	}
 	server, err := p.server.wait(ctx)

@@ -1,0 +1,113 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/queue"
+)
+
+const (
+	// endOfSpeech is the pause that ends a turn in continuous audio.
+	endOfSpeech    = 800 * time.Millisecond
+	maxTurnIDBytes = 80
+)
+
+func (s *Session) newTurn(client *Client, event api.Event, attachments []Attachment) *turn {
+	id := event.TurnID
+	if id == "" || len(id) > maxTurnIDBytes || strings.Contains(id, "\n") || s.past.find(id) != nil {
+		id = "turn_" + strings.ReplaceAll(uuid.NewString(), "-", "")
+	}
+	return &turn{id: id, client: client, silent: event.Silent || client.Silent, attachments: attachments, released: time.Now()}
+}
+
+// refuse answers a request that begins no turn.
+func refuse(client *Client, event api.Event, reason error) {
+	client.Send(Failure(reason, event.TurnID))
+	client.Send(api.Event{Type: api.TurnDone, TurnID: event.TurnID})
+}
+
+func (s *Session) startTyped(client *Client, event api.Event) {
+	text, attachments, err := unpack(event.Parts)
+	switch text = strings.TrimSpace(cmp.Or(text, event.Text)); {
+	case err != nil:
+		refuse(client, event, err)
+	case text == "" && len(attachments) == 0:
+		refuse(client, event, errors.New("the message is empty"))
+	case utf8.RuneCountInString(text) > api.MaxTextRunes:
+		refuse(client, event, fmt.Errorf("the message is over the limit of %d characters", api.MaxTextRunes))
+	default:
+		s.ask(s.newTurn(client, event, attachments), text)
+	}
+}
+
+func (s *Session) ask(t *turn, text string) {
+	s.stopTurn()
+	t.words = text
+	s.run(t, Turn{})
+	s.announce(t)
+	s.hear(t, text)
+}
+
+func (s *Session) stage(client *Client, event api.Event) {
+	var err error
+	if _, client.staged, err = unpack(event.Parts); err != nil {
+		client.Send(Failure(err, ""))
+	}
+}
+
+func (s *Session) startRecording(client *Client, event api.Event) {
+	// Someone who lets go and at once holds the key again is going on, not starting over.
+	var earlier [][]int16
+	if s.current.isFrom(client) && !s.current.asked {
+		earlier = s.current.unheard
+	}
+	s.recordAfter(s.newTurn(client, event, client.staged), earlier)
+}
+
+func (s *Session) recordAfter(t *turn, earlier [][]int16) {
+	s.stopTurn()
+	s.listen(t, 0)
+	s.announce(t)
+	for _, pcm := range earlier {
+		t.record(pcm)
+	}
+}
+
+func (s *Session) listen(t *turn, endAfter time.Duration) {
+	t.audio, t.recording = queue.New[[]int16](), true
+	s.run(t, Turn{EndAfter: endAfter})
+}
+
+func (s *Session) appendAudio(client *Client, pcm []byte) {
+	if s.current == nil && client.Continuous {
+		s.listen(s.newTurn(client, api.Event{}, client.staged), endOfSpeech)
+	}
+	if s.current.isFrom(client) && s.current.recording {
+		s.current.record(audio.Samples(pcm))
+	}
+}
+
+// retry asks the failed question again, in its recording if its words never came.
+// What the failed turn did stays in the history, so that no tool runs twice.
+func (s *Session) retry(client *Client, event api.Event) {
+	failed := client.failed
+	if failed == nil || !failed.heard && len(failed.unheard) == 0 {
+		refuse(client, event, errors.New("there is nothing to retry"))
+		return
+	}
+	if t := s.newTurn(client, event, failed.attachments); failed.heard {
+		s.ask(t, failed.words)
+	} else {
+		s.recordAfter(t, failed.unheard)
+		t.commit()
+	}
+}

@@ -1,0 +1,72 @@
+package session
+
+import (
+	"errors"
+	"time"
+
+	"qwenaudio/internal/api"
+)
+
+// tell sends the client the state of its voice; cause goes with Unavailable.
+func (c *Client) tell(state string, cause error) {
+	status := api.Event{Type: api.VoiceConnection, State: state, Provider: c.Provider}
+	if c.unavailable = cause != nil; c.unavailable {
+		status.Message, status.Code = cause.Error(), Failure(cause, "").Code
+	}
+	c.Send(status)
+}
+
+// ready readies the client's voice in the background, and tells how that went.
+func (s *Session) ready(client *Client) {
+	ctx, began := client.joined, time.Now()
+	next := Turn{History: s.past.before(""), Tools: client.Tools, Silent: client.Silent}
+	go func() {
+		next.Instructions = client.Instructions()
+		voice, err := client.Voice.Ready(ctx, next)
+		s.work.Push(func() {
+			switch {
+			case ctx.Err() != nil:
+			case err != nil:
+				s.log.Warn("voice.unavailable", "provider", client.Provider, "message", err)
+				client.tell(api.Unavailable, err)
+			default:
+				s.log.Info("voice.ready", "provider", client.Provider, "durationMs", time.Since(began).Milliseconds())
+				client.tell(api.Connected, nil)
+				client.Send(voice.event(client.Provider))
+			}
+		})
+	}()
+}
+
+func (d Description) event(provider string) api.Event {
+	ready := api.Event{
+		Type: api.VoiceReady, InputSampleRate: api.InputRate, Provider: provider,
+		ProviderLabel: d.Label, Model: d.Model, Voice: d.Voice, Models: d.Models, Voices: d.Voices,
+	}
+	if d.Trial {
+		ready.Note = api.TrialModels
+	}
+	return ready
+}
+
+// followVoice keeps the client's view of its voice true to how a turn ended.
+func (s *Session) followVoice(client *Client, outcome error) {
+	coded, ok := errors.AsType[*CodedError](outcome)
+	switch {
+	case ok && coded.Code != api.AnswerDropped:
+		client.tell(api.Unavailable, outcome)
+	case outcome == nil && client.unavailable:
+		s.ready(client)
+	}
+}
+
+// reconnecting tells the client when the turn starts or stops waiting for a link.
+func (t *turn) reconnecting(waiting bool) {
+	switch was := t.waiting; {
+	case waiting && !was:
+		t.client.tell(api.Connecting, nil)
+	case was && !waiting:
+		t.client.tell(api.Connected, nil)
+	}
+	t.waiting = waiting
+}
