@@ -74,7 +74,7 @@ func (m *meter) progress() Progress {
 	p := Progress{Stage: m.stage, Item: m.item, Done: m.earlier + min(m.have, m.size), Total: m.earlier + m.size + m.later}
 	expecting := m.stage == Checking || m.stage == Downloading && m.have < m.size
 	p.Stalled = expecting && now.Sub(m.lastByte) >= stallAfter
-	if elapsed, bytes := now.Sub(m.samples[0].at), m.received-m.samples[0].received; elapsed >= rateWarmUp && bytes > 0 {
+	if elapsed, bytes := now.Sub(m.samples[0].at), m.received-m.samples[0].received; elapsed >= rateWarmUp && bytes > 0 && m.have < m.size {
 		const atMost = 1000 * time.Hour // a trickle would overflow
 		p.Remaining = time.Duration(min(float64(elapsed)*float64(p.Total-p.Done)/float64(bytes), float64(atMost)))
 	}
@@ -91,7 +91,7 @@ func (m *meter) plan(total int64) {
 // step ends the step before, and begins one that is size bytes of the plan.
 func (m *meter) step(stage Stage, item string, size int64) {
 	m.mu.Lock()
-	if m.received == 0 {
+	if m.stage != Downloading {
 		m.samples = nil // time spent on other things says nothing of the connection
 	}
 	m.earlier, m.have, m.size, m.later = m.earlier+m.size, 0, size, m.later-size

@@ -224,7 +224,7 @@ func (p *pull) engineJob(e engines.Engine) job {
 }
 
 func (p *pull) hub() (*hub.Client, error) {
-	endpoint, token := cmp.Or(p.hubEndpoint, hub.Endpoint), p.hubToken
+	endpoint, token := cmp.Or(p.hubEndpoint, p.defaultHub), p.hubToken
 	if p.Mirror {
 		endpoint = p.mirror
 	}

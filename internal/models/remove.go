@@ -99,8 +99,19 @@ func (s *Store) removeModel(m model, removal *Removal) error {
 	case r.Kind == LLM:
 		return errors.Join(err, s.llms().Remove(r.Model))
 	default:
-		return errors.Join(err, os.RemoveAll(s.converted())) // the next start converts the others again
+		return errors.Join(err, s.dropConversions(filepath.Join(s.folder(m), r.Entry)))
 	}
+}
+
+// dropConversions deletes what speech.Prepare made of source, which it names after it.
+func (s *Store) dropConversions(source string) (err error) {
+	entries, _ := os.ReadDir(s.converted())
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), filepath.Base(source)+"-") {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.converted(), entry.Name())))
+		}
+	}
+	return err
 }
 
 // delete removes a part's folders, and records it if there were any.
@@ -112,7 +123,7 @@ func (r *Removal) delete(name string, folders ...string) (err error) {
 		}
 		found = true
 		// Out of the way first, so that being killed leaves no half of it in place.
-		trash := filepath.Join(filepath.Dir(filepath.Dir(folder)), "trash")
+		trash := filepath.Join(filepath.Dir(filepath.Dir(folder)), ".qwenaudio-trash")
 		err = errors.Join(err, os.RemoveAll(trash), os.Rename(folder, trash), os.RemoveAll(trash))
 	}
 	if found {

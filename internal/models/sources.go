@@ -10,11 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"qwenaudio/internal/models/download"
 	"qwenaudio/internal/models/hub"
 	"qwenaudio/internal/ollama"
+	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/internal/transport"
 )
@@ -145,6 +147,9 @@ func (p *pull) libraryJob(ctx context.Context, m model) (job, error) {
 		return job{}, errors.New("it has no weights to download, so it cannot run on this machine")
 	}
 	m.Size = manifest.Size()
+	if m.Licence == "" {
+		m.Licence = licenceTitle(ctx, name, manifest)
+	}
 	return job{part: m.part(), run: func(ctx context.Context) error {
 		p.meter.step(Downloading, m.part().Name, m.Size)
 		server, err := p.ollama(ctx)
@@ -162,4 +167,15 @@ func (p *pull) libraryJob(ctx context.Context, m model) (job, error) {
 		r.Model = name.String()
 		return r.write(p.folder(m))
 	}}, nil
+}
+
+// licenceTitle is the first line of an Ollama model's licence, if it comes with one.
+func licenceTitle(ctx context.Context, name ollama.Name, manifest ollama.Manifest) string {
+	at := slices.IndexFunc(manifest.Layers, func(l ollama.Layer) bool { return l.MediaType == "application/vnd.ollama.image.license" })
+	if at < 0 {
+		return ""
+	}
+	text, _, _ := download.Small(ctx, transport.Client(), name.BlobURL(manifest.Layers[at]))
+	title, _, _ := strings.Cut(strings.TrimSpace(string(text)), "\n")
+	return fmt.Sprintf("%.60s", plain.Line(title))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"qwenaudio/internal/models/engines"
+	"qwenaudio/internal/models/hub"
 	"qwenaudio/internal/models/machine"
 	"qwenaudio/internal/ollama"
 	"qwenaudio/internal/safefile"
@@ -29,8 +30,8 @@ type Store struct {
 	hubEndpoint, hubToken string
 	log                   io.Writer
 
-	mirror, library string
-	machine         func() machine.Machine
+	defaultHub, mirror, library string
+	machine                     func() machine.Machine
 }
 
 // Open touches nothing on disk.
@@ -41,7 +42,7 @@ func Open(o Options) *Store {
 	}
 	return &Store{
 		dir: dir, hubEndpoint: o.HubEndpoint, hubToken: o.HubToken, log: o.Log,
-		mirror: "https://" + MirrorHost, library: ollama.Library, machine: sync.OnceValue(machine.This),
+		defaultHub: hub.Endpoint, mirror: "https://" + MirrorHost, library: ollama.Library, machine: sync.OnceValue(machine.This),
 	}
 }
 

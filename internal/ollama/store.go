@@ -44,8 +44,13 @@ func (n Name) String() string {
 }
 
 // ManifestURL is where the registry serves the model's Manifest.
-func (n Name) ManifestURL() string {
-	return n.scheme + "://" + n.host + "/v2/" + n.namespace + "/" + n.model + "/manifests/" + n.tag
+func (n Name) ManifestURL() string { return n.url("manifests", n.tag) }
+
+// BlobURL is where it serves one of the model's layers.
+func (n Name) BlobURL(layer Layer) string { return n.url("blobs", layer.Digest) }
+
+func (n Name) url(kind, id string) string {
+	return n.scheme + "://" + n.host + "/v2/" + n.namespace + "/" + n.model + "/" + kind + "/" + url.PathEscape(id)
 }
 
 func sameModel(a, b string) bool {

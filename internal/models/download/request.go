@@ -22,7 +22,7 @@ const (
 	idleLimit  = 30 * time.Second // without a byte, before the connection is given up
 	tries      = 4                // in a row that bring nothing
 	firstPause = 300 * time.Millisecond
-	maxJSON    = 32 << 20
+	maxSmall   = 32 << 20
 )
 
 // ErrUnreachable is a failure of the network or of a server, which another host might not have.
@@ -38,9 +38,8 @@ func (r *Refusal) Error() string {
 	return fmt.Sprintf("%s answered %d %s", r.Host, r.Status, http.StatusText(r.Status))
 }
 
-// JSON decodes the reply to a GET of address.
-func JSON(ctx context.Context, client *http.Client, address string, into any) (header http.Header, err error) {
-	var body []byte
+// Small returns the reply to a GET of address.
+func Small(ctx context.Context, client *http.Client, address string) (body []byte, header http.Header, err error) {
 	err = retry(ctx, func() error {
 		response, err := get(ctx, client, address, 0)
 		if err != nil {
@@ -48,9 +47,15 @@ func JSON(ctx context.Context, client *http.Client, address string, into any) (h
 		}
 		defer response.Body.Close()
 		header = response.Header
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxJSON))
+		body, err = io.ReadAll(io.LimitReader(response.Body, maxSmall))
 		return err
 	})
+	return body, header, err
+}
+
+// JSON decodes the reply to a GET of address.
+func JSON(ctx context.Context, client *http.Client, address string, into any) (http.Header, error) {
+	body, header, err := Small(ctx, client, address)
 	if err == nil && json.Unmarshal(body, into) != nil {
 		err = fmt.Errorf("%s did not answer with the JSON expected of it", hostOf(address))
 	}
