@@ -81,7 +81,7 @@ func checkOutput(out, in string) error {
 
 func (q question) send(conn *wire.Conn, turnID string) {
 	if q.text != "" {
-		conn.Send(api.Event{Type: api.InputMessage, TurnID: turnID, Text: q.text})
+		conn.Send(api.Event{Type: api.InputMessage, TurnID: turnID, Text: q.text, Parts: q.files})
 		return
 	}
 	conn.Send(api.Event{Type: api.InputStart, TurnID: turnID})

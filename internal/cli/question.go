@@ -13,6 +13,7 @@ import (
 
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/attach"
 	"qwenaudio/internal/plain"
 )
 
@@ -23,6 +24,7 @@ const pipeWait = time.Second
 // A question is typed or spoken.
 type question struct {
 	text   string
+	files  []api.Part
 	speech []int16
 }
 
@@ -38,7 +40,10 @@ func readQuestion(ctx context.Context, words []string, wav string) (question, er
 		case wav != "":
 			asked.speech, err = readSpeech(wav)
 		default:
-			asked.text, err = readText(words)
+			// Only the user's own words name files: piped text might name any.
+			if asked.files, _, err = attach.Read(strings.Join(words, " ")); err == nil {
+				asked.text, err = readText(words)
+			}
 		}
 		failed <- err
 	}()
