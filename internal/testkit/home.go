@@ -66,11 +66,6 @@ func NewHome(tb testing.TB, env ...string) *Home {
 	return h
 }
 
-// With returns the same home for tb, with more settings. Subtests use it to share one gateway.
-func (h *Home) With(tb testing.TB, env ...string) *Home {
-	return &Home{Dir: h.Dir, tb: tb, env: slices.Concat(h.env, env)}
-}
-
 // Command prepares a run of the program.
 func (h *Home) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(Binary(h.tb), args...)

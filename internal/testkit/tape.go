@@ -89,17 +89,6 @@ func (t *Tape) WaitForQuiet(from int, d time.Duration) int {
 	return from
 }
 
-// Sounding is how long pcm is not digitally silent, leaving out pauses of a millisecond or more.
-func Sounding(pcm []int16, rate int) time.Duration {
-	total := len(pcm)
-	for _, gap := range zeroRuns(pcm) {
-		if gap >= audio.Count(time.Millisecond, rate) {
-			total -= gap
-		}
-	}
-	return audio.Duration(total, rate)
-}
-
 // LongestPause is the longest time between two sounds in pcm.
 func LongestPause(pcm []int16, rate int) time.Duration {
 	longest, previous := 0, slices.IndexFunc(pcm, isSound)
@@ -109,18 +98,6 @@ func LongestPause(pcm []int16, rate int) time.Duration {
 		}
 	}
 	return audio.Duration(longest, rate)
-}
-
-func zeroRuns(pcm []int16) []int {
-	runs := []int{0}
-	for _, sample := range pcm {
-		if last := len(runs) - 1; sample == 0 {
-			runs[last]++
-		} else if runs[last] > 0 {
-			runs = append(runs, 0)
-		}
-	}
-	return runs
 }
 
 func isSound(sample int16) bool { return sample > soundLevel || sample < -soundLevel }
