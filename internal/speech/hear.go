@@ -41,8 +41,8 @@ func (w *Worker) Hear(ctx context.Context, audio <-chan []int16, o HearOptions) 
 	return text, err
 }
 
-func (w *Worker) transcribe(ctx context.Context, pcm []int16) (string, error) {
-	heard, err := w.call(ctx, request{Part: partRecognizer, PCM: pcm})
+func (w *Worker) transcribe(ctx context.Context, pcm []int16, rough bool) (string, error) {
+	heard, err := w.call(ctx, request{Part: partRecognizer, PCM: pcm, Rough: rough})
 	return heard.Text, err
 }
 
@@ -56,7 +56,7 @@ func (w *Worker) judge(ctx context.Context, pcm []int16, state vad.SileroState) 
 type turn struct {
 	options    HearOptions
 	detector   vad.Detector
-	transcribe func(context.Context, []int16) (string, error)
+	transcribe func(ctx context.Context, pcm []int16, rough bool) (string, error)
 
 	segments segmenter
 	ended    bool
@@ -70,15 +70,20 @@ type turn struct {
 	settled   bool       // whether the caller was told so since the last speech
 }
 
+// A task is what to recognise. A rough one is only for show, and never becomes the result.
+type task struct {
+	span  span
+	rough bool
+}
+
 type job struct {
-	span   span
-	draft  bool
+	task
 	cancel context.CancelFunc
 	result chan transcript
 }
 
 type transcript struct {
-	span span
+	task
 	text string
 	err  error
 }
@@ -160,7 +165,7 @@ func (t *turn) end() {
 // commit takes the last recognition as final if its segment has closed, and says when the text has settled.
 func (t *turn) commit() {
 	s := &t.segments
-	if len(s.closed) > 0 && s.closed[0].span == t.latest.span {
+	if len(s.closed) > 0 && t.recognized(s.closed[0]) {
 		t.committed = join(t.committed, t.latest.text)
 		s.closed[0] = segment{} // frees its audio
 		s.closed = s.closed[1:]
@@ -171,11 +176,13 @@ func (t *turn) commit() {
 	if !s.open {
 		t.settled = true
 		t.show(t.committed)
-	} else if s.current().span == t.latest.span {
+	} else if t.recognized(s.current()) {
 		t.settled = true
 		t.show(join(t.committed, t.latest.text))
 	}
 }
+
+func (t *turn) recognized(s segment) bool { return t.latest.task == task{span: s.span} }
 
 func (t *turn) show(text string) {
 	if t.options.Draft != nil && (t.settled || text != "") && t.lead < hurriedLead {
@@ -192,35 +199,33 @@ func (t *turn) schedule(ctx context.Context) {
 		t.start(ctx, s.closed[0], false)
 	case live && !s.speaking() && !t.settled:
 		t.start(ctx, s.current(), false)
-	case t.job != nil && !t.job.draft && t.options.Draft == nil:
+	case t.job != nil && !t.job.rough: // speech resumed
 		t.dropJob()
-	case t.job != nil:
-		t.job.draft = true // speech resumed, but its text is still worth showing
-	case live && s.speaking() && t.options.Draft != nil && s.judged-t.draftFrom >= draftInterval:
+	case t.job == nil && live && s.speaking() && t.options.Draft != nil && s.judged-t.draftFrom >= draftInterval:
 		t.start(ctx, s.current(), true)
 	}
 }
 
-func (t *turn) start(ctx context.Context, s segment, draft bool) {
-	if t.job != nil && t.job.span == s.span {
-		t.job.draft = draft
+func (t *turn) start(ctx context.Context, s segment, rough bool) {
+	wanted := task{s.span, rough}
+	if t.job != nil && t.job.task == wanted {
 		return
 	}
 	t.dropJob()
 	ctx, cancel := context.WithCancel(ctx)
 	result := make(chan transcript, 1)
-	t.job = &job{s.span, draft, cancel, result}
+	t.job = &job{wanted, cancel, result}
 	go func() {
-		text, err := t.transcribe(ctx, s.pcm)
-		result <- transcript{s.span, text, err}
+		text, err := t.transcribe(ctx, s.pcm, rough)
+		result <- transcript{wanted, text, err}
 	}()
 }
 
 func (t *turn) finishJob() {
-	if t.job.draft || t.segments.speaking() {
+	if t.job.rough {
 		t.show(join(t.committed, t.latest.text))
+		t.draftFrom = t.segments.judged
 	}
-	t.draftFrom = t.segments.judged
 	t.dropJob()
 }
 

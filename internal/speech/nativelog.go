@@ -3,6 +3,7 @@ package speech
 import (
 	"bytes"
 	"io"
+	"slices"
 )
 
 // A nativeLog passes on what the worker prints. The log must hold no speech, so
@@ -33,5 +34,7 @@ func (l *nativeLog) Write(p []byte) (int, error) {
 func handlesText(origin []byte) bool {
 	_, function, _ := bytes.Cut(origin, []byte(":"))
 	return bytes.Contains(origin, []byte("sherpa-onnx/")) &&
-		(bytes.HasPrefix(function, []byte("Generate")) || bytes.HasPrefix(function, []byte("Convert")))
+		slices.ContainsFunc([]string{"Generate", "Convert", "PiperPhonemes"}, func(prefix string) bool {
+			return bytes.HasPrefix(function, []byte(prefix))
+		})
 }

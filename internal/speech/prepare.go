@@ -16,7 +16,7 @@ import (
 )
 
 // cacheFormat must change whenever a conversion writes something different.
-const cacheFormat = 1
+const cacheFormat = 2
 
 // A family is a kind of model, told from its files.
 type family int
@@ -124,7 +124,7 @@ func fingerprint(source string) (string, error) {
 			paths = append(paths, filepath.Join(source, entry.Name()))
 		}
 	}
-	stamp := fmt.Appendln(nil, cacheFormat)
+	stamp := fmt.Appendln(nil, cacheFormat, sherpa.Version)
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && !strings.HasPrefix(info.Name(), ".") {
 			stamp = fmt.Appendln(stamp, info.Name(), info.Size(), info.ModTime().UnixNano())

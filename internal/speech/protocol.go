@@ -51,6 +51,7 @@ type request struct {
 	Part   part
 	Action action
 	PCM    []int16         // for the recogniser and the detector
+	Rough  bool            // for the recogniser: speed matters more than errors
 	Text   string          // for the voice
 	State  vad.SileroState // for the detector
 }

@@ -15,8 +15,8 @@ const (
 	leadIn = 600 * millisecond
 	// shortPause is the silence at which we bet that the turn is over. A lost bet costs only CPU time.
 	shortPause = 64 * millisecond
-	// longestSegment stays clear of Whisper's 30 s, near which it drops words.
-	longestSegment = 20 * second
+	// longestSegment stays well under Whisper's 30 s: given more, it skips a sentence that resembles another.
+	longestSegment = 12 * second
 )
 
 // closingPause is the silence that ends a segment of this length. Long segments are
@@ -25,7 +25,7 @@ func closingPause(length int) int {
 	switch {
 	case length < 4*second:
 		return 1500 * millisecond
-	case length < 10*second:
+	case length < 7*second:
 		return 400 * millisecond
 	default:
 		return 200 * millisecond

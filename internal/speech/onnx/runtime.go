@@ -3,6 +3,7 @@ package onnx
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 
@@ -50,6 +51,34 @@ func Open(path string, threads int, inputs, outputs []string) (*Session, error) 
 	}
 	native, err := ort.NewDynamicAdvancedSession(path, inputs, outputs, options)
 	return &Session{native}, err
+}
+
+// Optimize returns the model at path as the runtime rewrites it on every load, which
+// takes a second for a large graph. Nothing in it depends on this processor.
+func Optimize(path, scratchDir string) ([]byte, error) {
+	saved, err := os.CreateTemp(scratchDir, "*.onnx")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(saved.Name())
+	defer saved.Close()
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = options.Destroy() }()
+	err = errors.Join(options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended), options.SetOptimizedModelFilePath(saved.Name()))
+	if err != nil {
+		return nil, err
+	}
+	session, err := ort.NewDynamicAdvancedSession(path, nil, nil, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := session.Destroy(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(saved.Name())
 }
 
 // A Tensor lends a Go slice to the runtime for one run.

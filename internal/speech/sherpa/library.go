@@ -5,6 +5,7 @@ package sherpa
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/ebitengine/purego"
 
@@ -79,8 +80,9 @@ func bind(library uintptr, name string, function any) error {
 }
 
 // writeSettings saves the runtime's settings in dir, as the library takes them only from a file.
-func writeSettings(dir string) error {
-	return safefile.Replace(filepath.Join(dir, settingsFile), []byte("SessionConfig."+onnx.StopSpinning+"=1\nEnableMemPattern=0\n"))
+func writeSettings(dir string, more ...string) error {
+	settings := append(more, "SessionConfig."+onnx.StopSpinning+"=1", "EnableMemPattern=0", "")
+	return safefile.Replace(filepath.Join(dir, settingsFile), []byte(strings.Join(settings, "\n")))
 }
 
 // provider selects the CPU, with the settings in dir.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"unicode/utf8"
@@ -44,24 +43,15 @@ func readPiperCard(voice string) (piperCard, error) {
 	return card, nil
 }
 
-// PreparePiper writes the voice source to the folder target, in the form that sherpa-onnx reads.
+// PreparePiper checks the voice source, and writes to target what else it needs.
 func PreparePiper(source, target string) error {
 	card, err := readPiperCard(source)
 	if err != nil {
 		return err
 	}
-	model, err := os.ReadFile(source)
-	if err != nil {
+	if _, err := readMetadata(source); err != nil {
 		return err
 	}
-	if _, err := onnx.Metadata(model); err != nil {
-		return err
-	}
-	model = onnx.AppendMetadata(model, map[string]string{
-		"model_type": "vits", "comment": "piper", "has_espeak": "1",
-		"language": card.Espeak.Voice, "voice": card.Espeak.Voice,
-		"n_speakers": strconv.Itoa(card.SpeakerCount), "sample_rate": strconv.Itoa(card.Audio.Rate),
-	})
 	var tokens []byte
 	for phoneme, ids := range card.Phonemes {
 		// The library exits on any other entry, and espeak-ng never produces one.
@@ -69,11 +59,25 @@ func PreparePiper(source, target string) error {
 			tokens = fmt.Appendln(tokens, phoneme, ids[0])
 		}
 	}
-	return errors.Join(
-		safefile.Replace(filepath.Join(target, "model.onnx"), model),
-		safefile.Replace(filepath.Join(target, "tokens.txt"), tokens),
-		writeSettings(target),
-	)
+	return errors.Join(safefile.Replace(filepath.Join(target, "tokens.txt"), tokens), writeSettings(target, "GraphOptimizationLevel=0"))
+}
+
+// piperModel is the voice's graph, optimised and labelled for sherpa-onnx. That
+// takes the runtime, so it is made on the first load rather than by PreparePiper.
+func piperModel(o VoiceOptions, card piperCard) (string, error) {
+	path := filepath.Join(o.Prepared, "model.onnx")
+	if exists(path) {
+		return path, nil
+	}
+	model, err := onnx.Optimize(o.Source, o.Prepared)
+	if err != nil {
+		return "", err
+	}
+	return path, safefile.Replace(path, onnx.AppendMetadata(model, map[string]string{
+		"model_type": "vits", "comment": "piper", "has_espeak": "1",
+		"language": card.Espeak.Voice, "voice": card.Espeak.Voice,
+		"n_speakers": strconv.Itoa(card.SpeakerCount), "sample_rate": strconv.Itoa(card.Audio.Rate),
+	}))
 }
 
 // Piper loads a prepared Piper voice.
@@ -86,9 +90,13 @@ func (l *Library) Piper(o VoiceOptions) (*Voice, error) {
 	if err != nil {
 		return nil, err
 	}
+	model, err := piperModel(o, card)
+	if err != nil {
+		return nil, err
+	}
 	var config voiceConfig
 	vits := &config.vits
-	vits.model, vits.tokens = cString(filepath.Join(o.Prepared, "model.onnx")), cString(filepath.Join(o.Prepared, "tokens.txt"))
+	vits.model, vits.tokens = cString(model), cString(filepath.Join(o.Prepared, "tokens.txt"))
 	vits.espeakData = cString(o.EspeakData)
 	vits.noise, vits.noiseWidth, vits.length = card.Inference.Noise, card.Inference.NoiseWidth, card.Inference.Length
 	return l.voice(&config, o.Prepared, speaker)

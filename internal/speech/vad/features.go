@@ -27,8 +27,11 @@ const (
 	// The noise in a bin is its lowest smoothed power over the last second or two.
 	noiseBlocks, noiseBlockFrames = 6, 16
 	smoothing                     = 0.7
+	neighbours                    = 4
 	troughToPeak                  = 6
 	roundingNoise                 = windowSize / 8 // what 16-bit samples leave in a bin
+	// A stream may open on a word, so nothing counts as noise until there was time for it to change.
+	openingFrames = 14
 )
 
 // features describe the sound around one frame, with the steady noise taken out.
@@ -93,10 +96,16 @@ func (a *analyzer) next(frame []int16) (f features) {
 		a.forget(a.block())
 	}
 
-	var ratio [bins]float64
+	var powers, ratio [bins]float64
+	for bin, value := range a.spectrum {
+		powers[bin] = real(value)*real(value) + imag(value)*imag(value)
+	}
 	var shape [highBin]float64
 	for bin := lowBin; bin < topBin; bin++ {
-		power := real(a.spectrum[bin])*real(a.spectrum[bin]) + imag(a.spectrum[bin])*imag(a.spectrum[bin])
+		power := powers[bin]
+		if a.smoothed[bin] == 0 { // one bin of one frame may be near zero by chance
+			a.smoothed[bin] = max(power, mean(powers[bin-neighbours:bin+neighbours+1]))
+		}
 		noise := a.trackNoise(bin, power)
 		clean := max(power-troughToPeak*noise, 0)
 		ratio[bin] = power / noise
@@ -105,7 +114,6 @@ func (a *analyzer) next(frame []int16) (f features) {
 			shape[bin] = math.Sqrt(clean)
 		}
 	}
-	mean := func(band []float64) float64 { return floats.Sum(band) / float64(len(band)) }
 	f.aboveNoise = max(mean(ratio[lowBin:middleBin]), mean(ratio[middleBin:highBin]), mean(ratio[highBin:topBin]))
 	if length := floats.Norm(shape[:], 2); length > 0 {
 		floats.Scale(1/length, shape[:])
@@ -116,18 +124,20 @@ func (a *analyzer) next(frame []int16) (f features) {
 	return f
 }
 
+func mean(band []float64) float64 { return floats.Sum(band) / float64(len(band)) }
+
 func (a *analyzer) block() int { return a.frames / noiseBlockFrames % noiseBlocks }
 
 func (a *analyzer) trackNoise(bin int, power float64) float64 {
-	if a.smoothed[bin] == 0 {
-		a.smoothed[bin] = power
-	}
 	a.smoothed[bin] = smoothing*a.smoothed[bin] + (1-smoothing)*power + 1
 	trough := &a.troughs[a.block()][bin]
 	*trough = min(*trough, a.smoothed[bin])
 	noise := *trough
 	for block := range a.troughs {
 		noise = min(noise, a.troughs[block][bin])
+	}
+	if a.frames < openingFrames {
+		return roundingNoise
 	}
 	return noise + roundingNoise
 }

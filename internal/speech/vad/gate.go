@@ -14,7 +14,7 @@ const (
 	voicedToResume = 3
 	minPeriodicity = 0.4
 	maxPitchStep   = 0.12
-	minMovement    = 0.01
+	minMovement    = 0.005
 
 	// For this long after a vowel any sound counts, as it may be a consonant.
 	consonantReach = 25

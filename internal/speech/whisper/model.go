@@ -3,6 +3,7 @@ package whisper
 import (
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -49,10 +50,11 @@ func Load(dir, language string, threads int) (*Model, error) {
 	return m, err
 }
 
-// Transcribe recognises up to 30 s of 16 kHz audio.
-func (m *Model) Transcribe(ctx context.Context, samples []float32) (string, error) {
-	tokens, looped, err := m.recognize(ctx, samples, newWindow(len(samples), sparseStride), suspectLoop)
-	if looped {
+// Transcribe recognises up to 30 s of 16 kHz audio. A doubtful result is
+// heard again with the full window, unless a rough one will do.
+func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool) (string, error) {
+	tokens, end, err := m.recognize(ctx, samples, sparseStride, suspectLoop)
+	if err == nil && end != endSure && !rough {
 		return m.TranscribeFull(ctx, samples)
 	}
 	return spokenWords(m.words.text(tokens)), err
@@ -60,36 +62,55 @@ func (m *Model) Transcribe(ctx context.Context, samples []float32) (string, erro
 
 // TranscribeFull computes all of Whisper's 30 s window, which takes several times as long.
 func (m *Model) TranscribeFull(ctx context.Context, samples []float32) (string, error) {
-	tokens, looped, err := m.recognize(ctx, samples, newWindow(len(samples), 1), certainLoop)
-	if looped {
-		tokens = withoutLoop(tokens)
-	}
+	tokens, _, err := m.recognize(ctx, samples, 1, certainLoop)
 	return spokenWords(m.words.text(tokens)), err
 }
 
-// recognize decodes greedily. It gives up, as looped, once the last loopLimit
-// tokens only repeat earlier ones, or there are more than anyone could have said.
-func (m *Model) recognize(ctx context.Context, samples []float32, w window, loopLimit int) (tokens []int, looped bool, err error) {
-	d, err := m.encode(ctx, samples, w)
+// An ending is how a decoding stopped.
+type ending int
+
+const (
+	endSure    ending = iota
+	endUnsure         // another word was almost as likely, so some may be missing
+	endLooping        // it repeats itself, or has more tokens than anyone could have said
+)
+
+// recognize decodes greedily, until the end or until loopLimit tokens only repeat earlier ones.
+func (m *Model) recognize(ctx context.Context, samples []float32, stride, loopLimit int) (tokens []int, end ending, err error) {
+	d, err := m.encode(ctx, samples, newWindow(len(samples), stride))
 	if err != nil {
-		return nil, false, err
+		return nil, end, err
 	}
 	next, err := m.prompt(ctx, d)
 	if err != nil {
-		return nil, false, err
+		return nil, end, err
 	}
 	limit := min(textPositions-len(next), spareTokens+tokensPerSecond*len(samples)/sampleRate)
 	for len(tokens) < limit && looping(tokens) < loopLimit {
 		if err := d.advance(ctx, next); err != nil {
-			return nil, false, err
+			return nil, end, err
 		}
 		best := d.best(m.words.End + 1)
 		if best == m.words.End {
-			return tokens, false, nil
+			if m.oddsOfAWord(d.scores) > unsureOdds {
+				end = endUnsure
+			}
+			return tokens, end, nil
 		}
 		tokens, next = append(tokens, best), []int{best}
 	}
-	return tokens, true, nil
+	return tokens[:len(tokens)-looping(tokens)], endLooping, nil
+}
+
+// oddsOfAWord compares all the tokens that would go on with a word against the one that ends the text.
+func (m *Model) oddsOfAWord(scores []float32) (odds float64) {
+	const negligible = -12
+	for token, piece := range m.words.Pieces {
+		if lead := scores[token] - scores[m.words.End]; lead > negligible && hasWord(string(piece)) {
+			odds += math.Exp(float64(lead))
+		}
+	}
+	return odds
 }
 
 func (m *Model) encode(ctx context.Context, samples []float32, w window) (*decoding, error) {

@@ -16,9 +16,12 @@ const (
 	// too, so a suspect is only heard again with the full window.
 	suspectLoop = 8
 	certainLoop = 96
+
+	// Transcripts that were cut short had odds above 0.55, and whole ones below 0.3.
+	unsureOdds = 0.4
 )
 
-// looping measures the longest ending of tokens that copies what stands period tokens earlier, at least once in full.
+// looping is how many tokens at the end only repeat the ones before them.
 func looping(tokens []int) (length int) {
 	for period := 1; period <= len(tokens)/2; period++ {
 		run := 0
@@ -32,17 +35,19 @@ func looping(tokens []int) (length int) {
 	return length
 }
 
-func withoutLoop(tokens []int) []int { return tokens[:len(tokens)-looping(tokens)] }
-
 // soundTag matches how subtitles note a sound: [BLANK_AUDIO], (music), *cough*, ♪, and a change of speaker.
 var soundTag = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\[[^\]]*(\]|$)|[(（][^)）]*([)）]|$)|【[^】]*】|\*\pL[^*]*\*|[♪♫]|>>|^\s*- `)
 })
 
+func hasWord(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+}
+
 // spokenWords drops the sound tags from a transcript, and all of one that has no word.
 func spokenWords(text string) string {
 	text = soundTag().ReplaceAllString(text, " ")
-	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+	if !hasWord(text) {
 		return ""
 	}
 	return strings.Join(strings.Fields(text), " ")

@@ -1,0 +1,227 @@
+package speech_test
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/speech"
+	"qwenaudio/internal/testkit"
+)
+
+const question = "What is the capital of France?"
+
+func TestHearsWholeQuestions(t *testing.T) {
+	worker, asked := tinyWorker(t), testkit.Speech(t, "question.wav")
+	padded := slices.Concat(silence(2), asked, silence(1))
+	for name, pcm := range map[string][]int16{
+		"from the first sample to the last": asked,
+		"between silences":                  padded,
+		"very quietly":                      mix(padded, synth(t, "5 whitenoise vol 0.0001"), 0.01),
+		"over a fan":                        mix(padded, synth(t, "5 pinknoise vol 0.03"), 0.5),
+		"over hum":                          mix(padded, synth(t, "5 sawtooth 120 vol 0.02"), 0.5),
+	} {
+		t.Run(name, func(t *testing.T) { wantWords(t, hear(t, worker, pcm), question) })
+	}
+}
+
+func TestHearsAPerson(t *testing.T) {
+	got := hear(t, tinyWorker(t), person(t, "librivox/sense_and_sensibility_01_austen_64kb-0930"))
+	wantWords(t, got, "He might even have been made amiable himself.")
+}
+
+func TestHearsALoneWord(t *testing.T) {
+	for _, word := range []string{"yes", "no", "stop"} {
+		wantWords(t, hear(t, tinyWorker(t), espeak(t, "en-us", word)), word)
+	}
+}
+
+func espeak(t *testing.T, voice, text string) []int16 {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "said.wav")
+	must(t, exec.Command("espeak-ng", "-v", voice, "-s", "150", "-w", path, text).Run())
+	return record(t, "sox", "-R", path, "-r", "16000", "-t", "raw", "-")
+}
+
+func noises(t *testing.T) map[string][]int16 {
+	t.Helper()
+	click := slices.Concat(synth(t, "0.03 whitenoise bandpass 2500 900 fade l 0.001 0.03 0.028"), silence(0.11))
+	return map[string][]int16{
+		"nothing":    nil,
+		"silence":    silence(2),
+		"hiss":       synth(t, "2 whitenoise vol 0.1"),
+		"pink noise": synth(t, "2 pinknoise vol 0.5"),
+		"rumble":     synth(t, "2 brownnoise vol 0.5"),
+		"hum":        synth(t, "2 sawtooth 50 lowpass 800 vol 0.2"),
+		"buzz":       synth(t, "2 square 120 vol 0.2"),
+		"tone":       synth(t, "2 sine 440 vol 0.5"),
+		"beeps":      synth(t, "0.15 square 330 vol 0.3 pad 0 0.2 repeat 4"),
+		"key clicks": slices.Repeat(click, 12),
+	}
+}
+
+func wantDeafToNoise(t *testing.T, worker *speech.Worker) {
+	t.Helper()
+	for name, noise := range noises(t) {
+		// The second time it starts out of silence, as when a microphone wakes.
+		for _, before := range [][]int16{nil, silence(0.5)} {
+			text, err := worker.Hear(t.Context(), file(before, noise), speech.HearOptions{
+				Speech: func() { t.Errorf("%s after %d samples was taken for speech", name, len(before)) },
+			})
+			if text != "" || err != nil {
+				t.Errorf("%s became %q, %v", name, text, err)
+			}
+		}
+	}
+}
+
+func TestNoiseNeverBecomesText(t *testing.T) { wantDeafToNoise(t, tinyWorker(t)) }
+
+func TestSileroFromItsMakers(t *testing.T) {
+	dir := t.TempDir()
+	fetch := exec.Command("python3", "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--only-binary", ":all:", "--target", dir, "silero-vad==6.3")
+	if output, err := fetch.CombinedOutput(); err != nil {
+		t.Fatalf("fetch Silero: %v\n%s", err, output)
+	}
+	spec := tinySpec(t)
+	spec.VAD = filepath.Join(dir, "silero_vad", "data", "silero_vad.onnx")
+	worker, asked := start(t, spec), testkit.Speech(t, "question.wav")
+	wantWords(t, hear(t, worker, asked), question)
+	wantWords(t, hear(t, worker, silence(1), espeak(t, "en-us", "yes"), silence(1)), "yes")
+	wantDeafToNoise(t, worker)
+	wantSettledBeforeRelease(t, worker, asked)
+}
+
+func TestLiveSpeechSettlesBeforeRelease(t *testing.T) {
+	wantSettledBeforeRelease(t, tinyWorker(t), testkit.Speech(t, "question.wav"))
+}
+
+// wantSettledBeforeRelease speaks in real time, and holds the key until the text has settled.
+func wantSettledBeforeRelease(t *testing.T, worker *speech.Worker, asked []int16) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
+	defer cancel()
+	holding, release := context.WithCancel(ctx)
+	defer release()
+	microphone, spoken := make(chan []int16), make(chan struct{})
+	go func() {
+		defer close(microphone)
+		for chunk := range slices.Chunk(slices.Concat(asked, silence(0.4)), second/50) {
+			time.Sleep(20 * time.Millisecond)
+			microphone <- chunk
+		}
+		close(spoken)
+		<-holding.Done()
+	}()
+	var settledText string
+	text, err := worker.Hear(ctx, microphone, speech.HearOptions{
+		Speech: func() { settledText = "" },
+		Draft: func(text string, settled bool) {
+			if settled {
+				settledText = text
+			}
+			if settled && strings.Contains(text, "France") {
+				release()
+			}
+		},
+	})
+	must(t, err)
+	<-spoken
+	if fromFile := hear(t, worker, asked, silence(0.4)); text != settledText || text != fromFile {
+		t.Errorf("settled on %q and returned %q; from a file it is %q", settledText, text, fromFile)
+	}
+}
+
+func TestTwoMinutesLoseNoWord(t *testing.T) {
+	countries := []string{"china", "egypt", "england", "germany", "italy", "japan", "russia", "spain"}
+	var pcm []int16
+	var want []string
+	for i := 0; len(pcm) < 120*second; i++ {
+		country := countries[i%len(countries)]
+		pcm, want = append(pcm, testkit.Speech(t, "questions/"+country+".wav")...), append(want, country)
+		if len(pcm) > 60*second { // the first minute has no pause at all
+			pcm = append(pcm, silence(0.1*float64(i%9))...)
+		}
+	}
+	text := hear(t, tinyWorker(t), pcm)
+	got := slices.DeleteFunc(words(text), func(word string) bool { return !slices.Contains(countries, word) })
+	if !slices.Equal(got, want) || strings.Count(text, "capital") != len(want) {
+		t.Errorf("heard %d of %d questions:\n%s", len(got), len(want), text)
+	}
+}
+
+func TestDetectsTheLanguage(t *testing.T) {
+	spec := tinySpec(t)
+	spec.Language = ""
+	worker := start(t, spec)
+	wantWords(t, hear(t, worker, testkit.Speech(t, "question.wav")), question)
+	if got := hear(t, worker, espeak(t, "de", "Guten Morgen, ich möchte heute mit dem Zug nach Berlin fahren.")); !strings.Contains(got, "möchte") {
+		t.Errorf("heard %q, want German", got)
+	}
+}
+
+func TestCallersShareAWorker(t *testing.T) {
+	worker := tinyWorker(t)
+	var callers sync.WaitGroup
+	for _, country := range []string{"japan", "spain", "italy"} {
+		asked := testkit.Speech(t, "questions/"+country+".wav")
+		callers.Go(func() {
+			stale, cancel := context.WithCancel(t.Context())
+			_, err := worker.Hear(stale, file(asked), speech.HearOptions{Speech: cancel})
+			if !errors.Is(err, context.Canceled) {
+				t.Errorf("a cancelled turn gave %v", err)
+			}
+			text, err := worker.Hear(t.Context(), file(asked), speech.HearOptions{})
+			if err != nil {
+				t.Error(err)
+			}
+			wantWords(t, text, "What is the capital of "+country)
+		})
+		callers.Go(func() {
+			if pcm, _, err := worker.Say(t.Context(), country); len(pcm) == 0 || err != nil {
+				t.Errorf("said %d samples: %v", len(pcm), err)
+			}
+		})
+	}
+	callers.Wait()
+}
+
+func TestPhrasesJoinIntoASentence(t *testing.T) {
+	worker := tinyWorker(t)
+	var sentence []int16
+	for _, phrase := range []string{"The weather today", "is warm and sunny."} {
+		pcm, rate, err := worker.Say(t.Context(), phrase)
+		must(t, err)
+		sentence = append(sentence, audio.Resample(pcm, rate, second)...)
+	}
+	if got := hear(t, worker, sentence); !strings.Contains(got, "today") || !strings.Contains(got, "sunny") {
+		t.Errorf("heard %q", got)
+	}
+}
+
+func TestOddTextLeavesTheVoiceAlive(t *testing.T) {
+	worker := tinyWorker(t)
+	for _, text := range []string{"", " \n", "...", "?!", "🎉👍🏽", "\x00", "\xff\xfe"} {
+		if pcm, rate, err := worker.Say(t.Context(), text); len(pcm) > 0 || rate <= 0 || err != nil {
+			t.Errorf("%q gave %d samples at %d Hz: %v", text, len(pcm), rate, err)
+		}
+	}
+	for _, text := range []string{"\x00Hi 🎉", "你好", "مرحبا", "ᚠ 𐌰 ꙮ", "[[h@l'oU", "<speak>½", "a\xffb", "ʻ", strings.Repeat("9", 40)} {
+		if _, _, err := worker.Say(t.Context(), text); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	if _, _, err := worker.Say(t.Context(), strings.Repeat("a", speech.MaxPhrase+1)); err == nil {
+		t.Error("a phrase past the limit was accepted")
+	}
+	if pcm, _, err := worker.Say(t.Context(), "\x00Still here."); len(pcm) == 0 || err != nil {
+		t.Errorf("said %d samples: %v", len(pcm), err)
+	}
+}
