@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/keys"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/theme"
 )
@@ -26,8 +27,9 @@ func (m *root) View() tea.View {
 	view := tea.View{AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: name}
 	width, talking := m.innerWidth(), m.page == m.talk
 	view.KeyboardEnhancements = m.talk.Keyboard(talking)
+	talkKey := m.keys.Key(keys.Talk, !talking || m.talk.Typing())
 	if monitor, ok := m.page.(*pages.Monitor); ok {
-		view.KeyboardEnhancements = monitor.Keyboard()
+		view.KeyboardEnhancements, talkKey = monitor.Keyboard(), ""
 	}
 	if m.height == 0 {
 		return view
@@ -41,7 +43,7 @@ func (m *root) View() tea.View {
 		composer, view.Cursor = m.talk.Composer()
 	}
 	above := slices.Concat([]string{" " + m.header(width-2)}, gap)
-	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, !talking || m.talk.Typing())}, composer)
+	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, talkKey)}, composer)
 	height := max(m.height-len(above)-len(below)-1, 0)
 	body := theme.Fill(m.page.Body(width, height), height)
 	lines := slices.Concat(above, body, below, []string{" " + m.footer(width-2)})

@@ -77,7 +77,8 @@ func Defaults() Table {
 
 var keyName = sync.OnceValue(func() *regexp.Regexp {
 	const named = `space|enter|tab|esc|backspace|delete|insert|up|down|left|right|home|end|pgup|pgdown|f[1-9]|f1\d|f20`
-	return regexp.MustCompile(`^(ctrl\+)?(alt\+)?(shift\+)?(super\+)?(` + named + `|[!-~])$`)
+	// Shift and a character arrive as another character, so no binding could match them.
+	return regexp.MustCompile(`^(ctrl\+)?(alt\+)?((shift\+)?(` + named + `)|[!-~])$`)
 })
 
 // Parse applies rebindings such as "talk=f9 ctrl+t,copy=ctrl+o" to the defaults.
@@ -130,10 +131,10 @@ func (t Table) index(action Action) int {
 	return slices.IndexFunc(t, func(b Binding) bool { return b.Action == action })
 }
 
-// Match returns a key's action. While typing, a key that makes a character has none.
+// Match returns a key's action. While typing, a key that would edit the draft has none.
 func (t Table) Match(key tea.Key, typing bool) Action {
 	name := Name(key)
-	if typing && makesCharacter(name) {
+	if typing && editsDraft(name) {
 		return None
 	}
 	for _, binding := range t {
@@ -147,7 +148,7 @@ func (t Table) Match(key tea.Key, typing bool) Action {
 // Key returns the first key that does action, or "" if none does while typing.
 func (t Table) Key(action Action, typing bool) string {
 	for _, key := range t[t.index(action)].Keys {
-		if !typing || !makesCharacter(key) {
+		if !typing || !editsDraft(key) {
 			return key
 		}
 	}
@@ -157,6 +158,12 @@ func (t Table) Key(action Action, typing bool) string {
 // Hint labels action for the footer.
 func (t Table) Hint(action Action, typing bool, label string) Hint {
 	return Hint{t.Key(action, typing), label}
+}
+
+// Arrows labels Previous and Next together.
+func (t Table) Arrows(label string) Hint {
+	both := t.Key(Previous, false) + "/" + t.Key(Next, false)
+	return Hint{strings.Replace(both, "up/down", "↑↓", 1), label}
 }
 
 // Name spells a key as the table does. A full-width input method's space and question mark count as plain ones.
@@ -179,6 +186,6 @@ func Physical(key tea.Key) rune {
 	return key.Code
 }
 
-func makesCharacter(name string) bool {
-	return name == "space" || utf8.RuneCountInString(name) == 1
+func editsDraft(name string) bool {
+	return name == "space" || name == "ctrl+d" || utf8.RuneCountInString(name) == 1
 }

@@ -85,7 +85,7 @@ func (h *Help) Body(width, height int) []string {
 func (h *Help) Hints() []keys.Hint {
 	hints := []keys.Hint{h.keys.Hint(keys.Stop, false, h.text.Footer.Back)}
 	if h.overflows {
-		hints = append(hints, h.keys.Hint(keys.PageDown, false, h.text.Footer.Scroll))
+		hints = append(hints, h.keys.Arrows(h.text.Footer.Scroll))
 	}
 	return hints
 }

@@ -87,8 +87,7 @@ func (m *Model) Init() tea.Cmd {
 func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case offersMsg:
-		m.loaded, m.offers = true, msg
-		m.selected = max(min(m.selected, len(msg)-1), 0)
+		m.takeOffers(msg)
 	case pullMsg:
 		if msg.from == m.pull {
 			return m.follow(msg.news)
@@ -100,6 +99,15 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+// takeOffers keeps the selection on its set, wherever that now stands.
+func (m *Model) takeOffers(offers []models.Offer) {
+	if len(m.offers) > 0 {
+		set := m.offers[m.selected].Set
+		m.selected = max(slices.IndexFunc(offers, func(offer models.Offer) bool { return offer.Set == set }), 0)
+	}
+	m.loaded, m.offers = true, offers
 }
 
 // Key takes a key press.
@@ -177,11 +185,21 @@ func (m *Model) progressed(now models.Progress) {
 
 func (m *Model) failed(err error) tea.Cmd {
 	m.problem, m.armed = fmt.Sprintf(m.text.Setup.Failed, m.offers[m.selected].Set, err), false
-	if m.selected+1 < len(m.offers) {
-		m.selected++
-		m.remark = m.text.Setup.TryNext
+	if next := m.nextSmaller(); next >= 0 {
+		m.selected, m.remark = next, fmt.Sprintf(m.text.Setup.TryNext, m.offers[next].Set)
 	}
 	return m.Init()
+}
+
+// nextSmaller returns the index of the set to fall back to, or -1. A larger one may not suit this machine.
+func (m *Model) nextSmaller() int {
+	next := -1
+	for i, offer := range m.offers {
+		if offer.Size < m.offers[m.selected].Size && (next < 0 || offer.Size > m.offers[next].Size) {
+			next = i
+		}
+	}
+	return next
 }
 
 func (m *Model) succeeded(result models.Result) tea.Cmd {
@@ -192,7 +210,7 @@ func (m *Model) succeeded(result models.Result) tea.Cmd {
 	}
 	seconds := result.FirstToken.Seconds()
 	done.Notes = append(done.Notes, fmt.Sprintf(text.SlowAnyway, offer.Set, seconds))
-	smaller := slices.IndexFunc(m.offers, func(other models.Offer) bool { return other.Size < offer.Size })
+	smaller := m.nextSmaller()
 	if smaller < 0 {
 		return finish(done)
 	}

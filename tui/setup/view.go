@@ -170,5 +170,5 @@ func (m *Model) Hints() []keys.Hint {
 	if m.offers[m.selected].Installed {
 		accept = text.Use
 	}
-	return []keys.Hint{hint(keys.Send, accept), hint(keys.Next, text.Choose), hint(keys.Stop, text.Back), hint(keys.Quit, text.Quit)}
+	return []keys.Hint{hint(keys.Send, accept), m.keys.Arrows(text.Choose), hint(keys.Stop, text.Back), hint(keys.Quit, text.Quit)}
 }

@@ -65,7 +65,7 @@ func (m *Model) followTurn(e api.Event) {
 		if e.Tool != nil {
 			m.transcript.Tool(e.TurnID, *e.Tool)
 		}
-	case api.Error:
+	case api.Error, api.Warning:
 		m.transcript.Problem(e.Message)
 	case api.TurnDone:
 		if e.TurnID == m.turn {

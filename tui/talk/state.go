@@ -11,7 +11,6 @@ import (
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
-	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
 )
 
@@ -59,10 +58,11 @@ func (m *Model) activity() activity {
 	return ready
 }
 
-// StateLine shows the conversation on the left and the devices on the right. Every page has it.
-func (m *Model) StateLine(width int, typing bool) string {
+// StateLine shows the conversation on the left and the devices on the right. Every page
+// has it, and names the key that talks there, if one does.
+func (m *Model) StateLine(width int, talkKey string) string {
 	devices := m.deviceState()
-	parts := m.conversationState(m.keys.Key(keys.Talk, typing))
+	parts := m.conversationState(talkKey)
 	return theme.Spread(m.theme.Fit(width-ansi.StringWidth(devices)-2, parts...), devices, width)
 }
 

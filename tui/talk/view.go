@@ -1,6 +1,7 @@
 package talk
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -44,12 +45,12 @@ func (m *Model) Resize(width, height int) { m.composer.Resize(width, height/4) }
 
 // Voice describes the voice for the header, the most important part first.
 func (m *Model) Voice() []string {
-	t := m.theme
-	return []string{
-		pick(m.trial(), t.Warning.Render(m.text.Talk.TrialShort), ""),
-		t.Muted.Render(plain.Line(m.ready.Model)),
-		t.Muted.Render(plain.Line(m.ready.ProviderLabel)),
+	t, name := m.theme, plain.Line(m.ready.Model)
+	model := t.Muted.Render(name)
+	if m.trial() {
+		model = t.Warning.Render(fmt.Sprintf(m.text.Talk.TrialShort, name))
 	}
+	return []string{model, t.Muted.Render(plain.Line(m.ready.ProviderLabel))}
 }
 
 func (m *Model) trial() bool { return m.ready.Note == api.TrialModels }
@@ -131,7 +132,9 @@ func (m *Model) Hints() []keys.Hint {
 	case len(m.completions()) > 0:
 		offer(true, keys.Send, text.Run)
 		offer(true, keys.Complete, text.Complete)
-		offer(!m.composer.Recalling(), keys.Next, text.Choose)
+		if !m.composer.Recalling() {
+			hints = append(hints, m.keys.Arrows(text.Choose))
+		}
 		offer(true, keys.Stop, text.Back)
 	default:
 		busy := m.turn != "" || m.sound.Playing != ""

@@ -24,9 +24,9 @@ func Bars(levels []float64) string {
 
 // Ripple returns one frame of the sign for speech. It is a sign only, and measures nothing.
 func Ripple(frame int) string {
-	levels := make([]float64, 3)
+	levels := make([]float64, 5)
 	for i := range levels {
-		levels[i] = 0.4 + 0.35*math.Sin(0.7*float64(frame)+2*float64(i))
+		levels[i] = 0.36 + 0.3*math.Sin(0.6*float64(frame)-0.9*float64(i))
 	}
 	return Bars(levels)
 }

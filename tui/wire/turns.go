@@ -30,10 +30,10 @@ func (l *Line) Type(text string, silent bool) (turn string) {
 // Record starts a spoken turn, and returns its id.
 func (l *Line) Record(silent bool) string {
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	turn := l.begin(silent)
 	l.recording = turn
 	l.send(api.Event{Type: api.InputStart, TurnID: turn, Silent: silent})
-	l.mu.Unlock()
 	l.devices.Record(func(pcm []int16) {
 		l.whileRecording(turn, func() { l.send(api.Event{Type: api.AudioAppend, TurnID: turn, Audio: audio.Bytes(pcm)}) })
 	})

@@ -1,0 +1,146 @@
+package tui
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"image/color"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/models"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden screens and the manual's tables")
+
+const richAnswer = "Use **`time.Ticker`**, and stop it when you are done. The [package page](https://pkg.go.dev/time) has the details.\n\n" +
+	"```go\nticker := time.NewTicker(time.Second)\ndefer ticker.Stop() // frees it\n```\n\n" +
+	"- A ticker drops ticks for a slow reader.\n- A timer fires once.\n\n" +
+	"| Type | Fires |\n|---|---|\n| Timer | once |\n| Ticker | again and again |"
+
+var scenes = map[string]func(*session){
+	"welcome": func(s *session) {
+		s.receive(api.Event{Type: api.VoiceReady, ProviderLabel: "local voice", Model: "tiny", Note: api.TrialModels})
+	},
+	"listening": func(s *session) {
+		s.receive(heard("1", "现在几点了？"), api.Event{Type: api.ToolDone, TurnID: "1", Tool: &api.ToolCall{Name: "get_current_time", DurationMs: 2}},
+			answered("1", "现在是下午三点二十分。"+strings.Repeat("这句话很长，窄窗口里需要换行。", 3)))
+		s.send(reportsReleases, space)
+		for _, level := range []float64{0.2, 0.5, 0.9, 0.6, 0.8, 0.3} {
+			s.sound(func(status *audio.Status) { status.Level = level })
+			s.wait(80 * time.Millisecond)
+		}
+		s.sent(api.InputStart)
+		s.receive(api.Event{Type: api.TranscriptDelta, Role: api.User, TurnID: s.turn, Content: "And in Tokyo", Replace: true})
+	},
+	"speaking": func(s *session) {
+		turn := s.ask("How do I do something every second in Go?")
+		s.receive(delta(turn, richAnswer), speech(turn, 1))
+		s.write("And to stop it")
+		s.send(ctrl('j'))
+		s.write("early?")
+	},
+	"faults": func(s *session) {
+		s.sound(func(status *audio.Status) { status.Input.Fault, status.Output.Fault = audio.NoDevice, audio.NoDevice })
+		s.receive(heard("1", "Tell me a story."), delta("1", "Once upon a"), api.Event{Type: api.ResponseInterrupted, TurnID: "1"},
+			api.Event{Type: api.VoiceConnection, State: api.Unavailable, Message: "the speech worker ended"})
+	},
+	"commands": func(s *session) {
+		s.receive(history(8))
+		s.write("/")
+	},
+	"help":   func(s *session) { s.write("?") },
+	"offers": func(s *session) { s.receive(modelsMissing) },
+	"download": func(s *session) {
+		s.receive(modelsMissing)
+		s.send(enter)
+		pull := s.pulling("standard")
+		pull.Plan(s.store.Offers(models.Choice{})[0].Parts)
+		pull.report(halfway)
+	},
+	"download-failed": func(s *session) {
+		s.receive(modelsMissing)
+		s.send(enter)
+		s.pulling("standard").finish(models.Result{}, errors.New("the hub cannot be reached: connection refused"))
+	},
+}
+
+func TestWholeScreens(t *testing.T) {
+	sizes := map[string][]tea.WindowSizeMsg{
+		"en": {{Width: 60, Height: 16}, {Width: 120, Height: 35}, {Width: 200, Height: 20}},
+		"zh": {{Width: 60, Height: 16}},
+	}
+	for name, scene := range scenes {
+		t.Run(name, func(t *testing.T) {
+			var got strings.Builder
+			for _, language := range []string{"en", "zh"} {
+				converse(t, Options{Language: language}, func(s *session) {
+					scene(s)
+					for _, size := range sizes[language] {
+						s.send(size)
+						fmt.Fprintf(&got, "=== %s %dx%d\n", language, size.Width, size.Height)
+						for line := range strings.Lines(s.screen()) {
+							got.WriteString(strings.TrimRight(line, " \n") + "\n")
+						}
+					}
+				})
+			}
+			checkFile(t, filepath.Join("testdata", name+".golden"), got.String())
+		})
+	}
+}
+
+func checkFile(t *testing.T, path, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
+		t.Errorf("%s is out of date (%v); `go test ./tui -update` rewrites it:\n%s", path, err, diff)
+	}
+}
+
+func TestEveryScreenFitsAnyWindow(t *testing.T) {
+	for name, scene := range scenes {
+		converse(t, Options{Language: "zh"}, func(s *session) {
+			scene(s)
+			for _, width := range []int{2, 9, 41, 61, 400} {
+				for _, height := range []int{1, 5, 9, 19, 70} {
+					s.send(tea.WindowSizeMsg{Width: width, Height: height})
+					lines := strings.Split(s.screen(), "\n")
+					for _, line := range lines {
+						if len(lines) != height || ansi.StringWidth(line) > width {
+							s.Fatalf("%s does not fit %dx%d:\n%s", name, width, height, s.screen())
+						}
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestALightBackgroundRecoloursWhatIsOnScreen(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		s.receive(answered("1", richAnswer))
+		dark := s.root.View().Content
+		s.send(tea.BackgroundColorMsg{Color: color.White})
+		light := s.root.View().Content
+		for _, sequence := range strings.Split(dark, "\x1b[")[1:] {
+			if colour, _, _ := strings.Cut(sequence, "m"); strings.Contains(colour, "38;2") && strings.Contains(light, colour) {
+				s.Fatalf("the dark theme's %s is still in use", colour)
+			}
+		}
+	})
+}
