@@ -3,11 +3,13 @@ package ollama
 import (
 	"bytes"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/transport"
 )
 
 // inherited is what Ollama needs of the user's environment, by prefix: the
@@ -18,11 +20,14 @@ var inherited = []string{
 	"CUDA_", "NVIDIA_", "HIP_", "HSA_", "ROCR_", "ROCM_", "GPU_DEVICE_ORDINAL=", "GGML_", "VK_", "JETSON_JETPACK=",
 }
 
-func (s *Server) environment(user []string) []string {
-	kept := slices.DeleteFunc(user, func(entry string) bool {
+func (s *Server) environment() []string {
+	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		upper := strings.ToUpper(entry)
 		return !slices.ContainsFunc(inherited, func(prefix string) bool { return strings.HasPrefix(upper, prefix) })
 	})
+	if authorities := os.Getenv(transport.CAFileVariable); authorities != "" {
+		kept = append(kept, "SSL_CERT_FILE="+authorities) // Go still reads the system's folder of them too
+	}
 	return append(kept,
 		"HOME="+s.store.home(),
 		"OLLAMA_MODELS="+s.store.models(),

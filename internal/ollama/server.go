@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"qwenaudio/internal/proc"
@@ -44,6 +45,9 @@ type Server struct {
 
 // Start returns once the server answers. ctx bounds only the start.
 func Start(ctx context.Context, o Options) (*Server, error) {
+	if strings.ContainsAny(o.Store, `[\`) { // it reads the path as a pattern
+		return nil, fmt.Errorf(`the path %q has a [ or a \, which Ollama cannot work with: set QWEN_AUDIO_MODEL_DIR to another`, o.Store)
+	}
 	s := &Server{store: Store(o.Store), contextTokens: cmp.Or(o.ContextTokens, DefaultContextTokens)}
 	s.output = &output{log: cmp.Or(o.Log, io.Discard)}
 	if err := os.MkdirAll(s.store.home(), safefile.DirMode); err != nil {
@@ -54,7 +58,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 		return nil, err
 	}
 	cmd := exec.Command(o.Binary, "serve")
-	cmd.Env = s.environment(os.Environ())
+	cmd.Env = s.environment()
 	cmd.Stderr = s.output
 	if s.child, err = proc.Start(cmd); err != nil {
 		return nil, fmt.Errorf("start Ollama: %w", err)

@@ -96,6 +96,14 @@ func TestStartQuotesAServerThatDies(t *testing.T) {
 	}
 }
 
+func TestStartRefusesAStoreThatOllamaMisreads(t *testing.T) {
+	options := script(t, "")
+	options.Store = filepath.Join(options.Store, "[old]")
+	if _, err := ollama.Start(t.Context(), options); err == nil || !strings.Contains(err.Error(), "set QWEN_AUDIO_MODEL_DIR") {
+		t.Errorf("Start = %v", err)
+	}
+}
+
 func TestStartCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -47,7 +47,7 @@ func installer(t *testing.T, archives map[string][]byte) Installer {
 		_ = json.NewEncoder(w).Encode(map[string][]asset{"assets": assets})
 	}))
 	t.Cleanup(github.Close)
-	return Installer{Work: t.TempDir(), Meter: unwatched{}, releases: github.URL}
+	return Installer{Work: filepath.Join(t.TempDir(), "my [odd, place"), Meter: unwatched{}, releases: github.URL}
 }
 
 // archive packs empty programs, and links written as "name -> target".
@@ -156,7 +156,7 @@ func TestWithNoPackageManagerTheReleaseServes(t *testing.T) {
 }
 
 func TestAGPUBuildIsTriedFirstAndItsLackIsTold(t *testing.T) {
-	onlyTools(t, map[string]string{"conda": `echo "$9"; case $9 in *cuda*) exit 1;; esac; mkdir -p "$5/bin"; touch "$5/bin/ollama"`})
+	onlyTools(t, map[string]string{"conda": `echo "$8"; case $8 in *cuda*) exit 1;; esac; mkdir -p "$4/bin"; touch "$4/bin/ollama"`})
 	var asked bytes.Buffer
 	i := installer(t, nil)
 	i.Log = &asked

@@ -78,7 +78,8 @@ func apt(name string, size int64) route {
 func conda(spec string, size int64) route {
 	return route{name: "conda-forge " + spec, tools: []string{"micromamba", "mamba", "conda"}, size: size, fetch: func(ctx context.Context, a attempt) error {
 		// All three list every environment in ~/.conda, so they get a home of their own, and only the user's settings.
-		env := []string{"HOME=" + a.scratch, "XDG_CACHE_HOME=" + a.scratch, "MAMBA_ROOT_PREFIX=" + filepath.Join(a.scratch, "root"), "CONDA_PKGS_DIRS=" + filepath.Join(a.scratch, "cache")}
+		// The cache's path is relative because micromamba reads it as YAML. With --quiet it would hide its errors.
+		env := []string{"HOME=" + a.scratch, "XDG_CACHE_HOME=" + a.scratch, "MAMBA_ROOT_PREFIX=" + filepath.Join(a.scratch, "root"), "CONDA_PKGS_DIRS=./cache"}
 		if home, err := os.UserHomeDir(); err == nil {
 			for _, settings := range []string{".condarc", ".mambarc"} {
 				if err := os.Symlink(filepath.Join(home, settings), filepath.Join(a.scratch, settings)); err != nil {
@@ -86,7 +87,7 @@ func conda(spec string, size int64) route {
 				}
 			}
 		}
-		return a.run(ctx, env, a.tool, "create", "--yes", "--quiet", "--prefix", a.out, "--override-channels", "--channel", "conda-forge", spec)
+		return a.run(ctx, env, a.tool, "create", "--yes", "--prefix", a.out, "--override-channels", "--channel", "conda-forge", spec)
 	}}
 }
 
