@@ -47,6 +47,12 @@ func (d Dirs) Conversations() string { return filepath.Join(d.Runtime, "conversa
 // Usage is the file that records each call of a model.
 func (d Dirs) Usage() string { return filepath.Join(d.Runtime, "usage.jsonl") }
 
+// DefaultModelDir is in the user's cache directory, or in fallback if there is none.
+func DefaultModelDir(fallback string) string {
+	cache, _ := os.UserCacheDir()
+	return filepath.Join(cmp.Or(cache, fallback), "qwaudio", "models")
+}
+
 // Checkout is the source checkout that holds this binary, at its root or in
 // bin/, or else empty. The current directory never counts: a cloned repository
 // must not choose our commands or endpoints.

@@ -51,12 +51,8 @@ func Load(dirs Dirs, checkout string) *Config {
 		UserPath.Name:      filepath.Join(dirs.Data, "USER.md"),
 		MemoryPath.Name:    filepath.Join(dirs.Data, "MEMORY.md"),
 		LogDir.Name:        filepath.Join(dirs.Runtime, "logs"),
+		ModelDir.Name:      DefaultModelDir(dirs.Runtime),
 	}}
-	if cache, err := os.UserCacheDir(); err == nil {
-		config.Values[ModelDir.Name] = filepath.Join(cache, "qwaudio", "models")
-	} else {
-		config.Values[ModelDir.Name] = filepath.Join(dirs.Runtime, "models")
-	}
 	var layers []fileLayer
 	if checkout != "" {
 		layers = append(layers, config.read(filepath.Join(checkout, ".env.local")), config.read(filepath.Join(checkout, ".env")))

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
@@ -90,7 +89,7 @@ func size(bytes int64) string {
 	if bytes <= 0 {
 		return "?"
 	}
-	return humanize.Bytes(uint64(bytes))
+	return models.FormatSize(bytes)
 }
 
 func modelsRemoveCommand(*pflag.FlagSet) action {
@@ -108,7 +107,7 @@ func modelsRemoveCommand(*pflag.FlagSet) action {
 				return err
 			}
 			if len(removal.Removed) > 0 {
-				fmt.Printf("Deleted %s, which frees %s.\n", plain.Line(strings.Join(removal.Removed, ", ")), humanize.Bytes(uint64(removal.Freed)))
+				fmt.Printf("Deleted %s, which frees %s.\n", plain.Line(strings.Join(removal.Removed, ", ")), models.FormatSize(removal.Freed))
 			}
 			if len(removal.Kept) > 0 {
 				fmt.Printf("Kept %s, which another set needs.\n", plain.Line(strings.Join(removal.Kept, ", ")))

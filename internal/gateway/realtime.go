@@ -88,7 +88,7 @@ func (p *peer) connect(hello *api.Hello) {
 	if p.private && hello.Settings != nil {
 		settings = hello.Settings
 	}
-	client := p.gateway.newClient(hello, settings, p.conn.Send)
+	client := p.gateway.newClient(hello, withChoice(settings, hello), p.conn.Send)
 	p.client = client
 	if !hello.NoDevice && (hello.WantsSpeech() || hello.SendsSpeech()) {
 		p.contender = &contender{

@@ -2,8 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"sync"
 	"time"
 	_ "time/tzdata" // a client's zone must be known even where the system has no tables
@@ -13,7 +11,6 @@ import (
 	"qwenaudio/internal/usage"
 	"qwenaudio/memory"
 	"qwenaudio/session"
-	"qwenaudio/session/local"
 	"qwenaudio/session/tools"
 )
 
@@ -50,19 +47,3 @@ func (g *gateway) newClient(hello *api.Hello, settings config.Values, send func(
 		Unstored:   !settings.On(config.StoreConversations),
 	}
 }
-
-func (g *gateway) newVoice(settings config.Values, locale string) session.Voice {
-	if provider := settings.Provider(); provider != config.Local {
-		return absentVoice{fmt.Errorf("this release has no %s voice: set %s=local", provider, config.Provider.Name)}
-	}
-	return local.New(g.engines, settings, locale)
-}
-
-// An absentVoice says why it cannot be used.
-type absentVoice struct{ reason error }
-
-func (v absentVoice) Ready(context.Context, session.Turn) (session.Description, error) {
-	return session.Description{}, v.reason
-}
-func (v absentVoice) Run(context.Context, session.Turn) error { return v.reason }
-func (absentVoice) Close()                                    {}

@@ -5,8 +5,6 @@ package models
 import (
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -114,7 +112,7 @@ type Result struct {
 
 // Options say where models are kept and where they come from.
 type Options struct {
-	Dir         string // empty means DefaultDir
+	Dir         string
 	HubEndpoint string // HF_ENDPOINT
 	HubToken    string // HF_TOKEN
 	Log         io.Writer
@@ -122,9 +120,3 @@ type Options struct {
 
 // FormatSize writes a number of bytes for people: "294 MB".
 func FormatSize(bytes int64) string { return humanize.Bytes(uint64(max(0, bytes))) }
-
-// DefaultDir is the model directory inside the user's cache directory.
-func DefaultDir() string {
-	cache, _ := os.UserCacheDir() // with no home, the working directory
-	return filepath.Join(cache, "qwaudio", "models")
-}

@@ -36,7 +36,7 @@ type Store struct {
 
 // Open touches nothing on disk.
 func Open(o Options) *Store {
-	dir := cmp.Or(o.Dir, DefaultDir())
+	dir := o.Dir
 	if path, err := absolute(dir); err == nil { // child processes have other working directories
 		dir = path
 	}

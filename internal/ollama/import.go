@@ -11,12 +11,8 @@ import (
 	"strings"
 )
 
-const (
-	// quantization is applied to safetensors. On a small model, four bits are no faster.
-	quantization = "q8_0"
-	// temperature is low because spoken answers should be short and right rather than varied.
-	temperature = 0.2
-)
+// quantization is applied to safetensors. On a small model, four bits are no faster.
+const quantization = "q8_0"
 
 type createRequest struct {
 	Model      string            `json:"model"`
@@ -27,15 +23,14 @@ type createRequest struct {
 }
 
 type parameters struct {
-	Temperature float64  `json:"temperature"`
-	Stop        []string `json:"stop,omitempty"`
+	Stop []string `json:"stop,omitempty"`
 }
 
 // Import makes a model of files in dir: one GGUF file, or safetensors with their
 // configuration and tokenizer. It reports whether the model's chat format is
 // known; if not, the model will continue text rather than answer.
 func (s *Server) Import(ctx context.Context, model, dir string, files []string) (chats bool, err error) {
-	request := createRequest{Model: model, Files: map[string]string{}, Parameters: parameters{Temperature: temperature}}
+	request := createRequest{Model: model, Files: map[string]string{}}
 	for _, name := range files {
 		if request.Files[name], err = s.upload(ctx, filepath.Join(dir, name)); err != nil {
 			return false, err

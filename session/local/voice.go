@@ -66,10 +66,31 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 			return session.Description{}, err
 		}
 	}
-	if parts.server == nil {
-		return session.Description{Label: "local voice", Model: mind.endpoint.Model}, nil
+	return parts.describe(), nil
+}
+
+// describe names the models in use, and the installed ones that could be.
+func (p parts) describe() session.Description {
+	settings := p.voice.settings
+	description := session.Description{Label: "local voice", Model: p.kit.Set, Trial: p.kit.Trial}
+	if p.server == nil {
+		description.Model = settings.Get(config.LLMModel)
 	}
-	return session.Description{Label: "local voice", Model: parts.kit.Set, Trial: parts.kit.Trial}, nil
+	listing := Store(settings, io.Discard).List(Choice(settings, p.voice.locale))
+	for _, set := range listing.Sets {
+		if set.Installed && p.server != nil {
+			description.Models = append(description.Models, set.Set)
+		}
+	}
+	for _, part := range listing.Parts {
+		if part.Kind == models.Voice && part.Installed {
+			description.Voices = append(description.Voices, part.Name)
+			if part.InUse {
+				description.Voice = cmp.Or(p.kit.Speech.Speaker, part.Name)
+			}
+		}
+	}
+	return description
 }
 
 // Run takes one turn.

@@ -6,12 +6,13 @@ import (
 	"os"
 	"testing"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/models"
 )
 
 var (
 	// Read before any test can point HOME or the settings at a scratch directory.
-	dir = cmp.Or(os.Getenv("QWEN_AUDIO_MODEL_DIR"), models.DefaultDir())
+	dir = cmp.Or(os.Getenv(config.ModelDir.Name), config.DefaultModelDir(os.TempDir()))
 	hub = os.Getenv("HF_ENDPOINT")
 )
 

@@ -1,0 +1,55 @@
+package gateway
+
+import (
+	"cmp"
+	"strings"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/session"
+	"qwenaudio/session/local"
+	"qwenaudio/session/realtime"
+)
+
+func (g *gateway) newVoice(settings config.Values, locale string) session.Voice {
+	if settings.Provider() == config.Local {
+		return local.New(g.engines, settings, locale)
+	}
+	return realtime.New(settings, g.Log)
+}
+
+// withChoice applies the model and voice that the client picked in mid-conversation.
+func withChoice(settings config.Values, hello *api.Hello) config.Values {
+	model, voice := hello.RealtimeModel, hello.RealtimeVoice
+	provider := config.ProviderNamed(model)
+	if strings.Contains(model, "realtime") { // a local "gpt-oss" must not lead to the cloud
+		provider = realtime.ProviderOf(model)
+	} else if provider != "" {
+		model = ""
+	}
+	settings = settings.WithProvider(cmp.Or(provider, settings.Provider()))
+	set := func(value string, names ...*config.Setting) {
+		for _, setting := range names {
+			if value != "" {
+				settings[setting.Name] = value
+			}
+		}
+	}
+	switch {
+	case settings.Provider() != config.Local:
+		set(model, config.RealtimeModel)
+		set(voice, config.RealtimeVoice, config.OmniVoice)
+		return settings
+	case settings.Get(config.LLMBaseURL) != "":
+		set(model, config.LLMModel)
+	default:
+		set(model, config.LocalModels)
+	}
+	// Speakers are called "af_heart" or "3"; voices "en_US-john-medium" or "kokoro".
+	if !strings.ContainsAny(voice, "-/") && strings.ContainsAny(voice, "_0123456789") {
+		set(voice, config.LocalSpeaker)
+	} else {
+		set(voice, config.LocalVoice)
+	}
+	return settings
+}
