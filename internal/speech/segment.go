@@ -108,13 +108,18 @@ func (s *segmenter) quietest(from, to int) (position int) {
 	const stretch = 128 * millisecond
 	lowest := math.MaxInt
 	for at := from; at+stretch <= to; at += vad.FrameSize {
-		energy := 0
-		for _, sample := range s.pcm[at-s.start:][:stretch] {
-			energy += int(sample) * int(sample)
-		}
-		if energy < lowest {
+		if energy := emphasizedEnergy(s.pcm[at-s.start:][:stretch]); energy < lowest {
 			lowest, position = energy, at+stretch/2
 		}
 	}
 	return position
+}
+
+// emphasizedEnergy favours high frequencies, or else a faint "f" or "ch" would pass for a gap.
+func emphasizedEnergy(pcm []int16) (energy int) {
+	for i := 1; i < len(pcm); i++ {
+		change := int(pcm[i]) - int(pcm[i-1])*15/16
+		energy += change * change
+	}
+	return energy
 }

@@ -1,6 +1,7 @@
 package speech
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -123,13 +124,11 @@ func (w *Worker) recordExit(exit error) {
 	for _, call := range w.pending {
 		suspects = append(suspects, w.spec.name(call.part))
 	}
-	if len(suspects) == 0 {
-		w.err = fmt.Errorf("the speech engine stopped (%v)", exit) //nolint:errorlint // exit may be nil
-		return
+	w.err = fmt.Errorf("the speech engine stopped (%w)", cmp.Or(exit, errors.New("exit status 0")))
+	if len(suspects) > 0 {
+		slices.Sort(suspects)
+		w.err = fmt.Errorf("%w while running %s; if that model is damaged, remove it and pull it again", w.err, strings.Join(slices.Compact(suspects), " or "))
 	}
-	slices.Sort(suspects)
-	w.err = fmt.Errorf("the speech engine stopped (%v) while running %s; if that model is damaged, remove it and pull it again", //nolint:errorlint // as above
-		exit, strings.Join(slices.Compact(suspects), " or "))
 }
 
 func (w *Worker) send(r request) (uint64, <-chan reply) {
