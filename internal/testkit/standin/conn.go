@@ -89,7 +89,7 @@ func (c *conn) after(delay time.Duration, do func()) *time.Timer {
 }
 
 func (c *conn) read() {
-	defer c.socket.CloseNow()
+	defer func() { _ = c.socket.CloseNow() }()
 	defer c.abort()
 	for {
 		kind, data, err := c.socket.Read(c.ctx)

@@ -47,7 +47,7 @@ func (c *conn) appendAudio(encoded string) *refusal {
 
 func (c *conn) commit() *refusal {
 	if c.is(SpeechToSpeech) {
-		if !c.heardAudio || c.detector.clock == 0 {
+		if c.detector.clock == 0 {
 			return mistake("input_audio_buffer_commit_empty", "", "Input audio buffer is empty, nothing to commit.")
 		}
 		return nil

@@ -31,6 +31,7 @@ const (
 	AudioAfterCancel Quirk = "audio-after-cancel" // 150 ms more, and only then response.done
 	SilentCancel     Quirk = "silent-cancel"      // no response.done follows a cancel
 	HalfWrittenCall  Quirk = "half-written-call"  // a cancelled call gets no .done and stays in history
+	ObeysOptions     Quirk = "obeys-options"      // the instructions and conversation of a response.create take effect
 	OddAudio         Quirk = "odd-audio"          // audio deltas split samples
 	DoneSwap         Quirk = "done-swapped"       // the transcript's .done comes before the audio's
 	RepeatedDone     Quirk = "repeated-done"      // reply text comes as one transcript .done a sentence, with no deltas
@@ -71,7 +72,7 @@ func Worlds(d Dialect) []World {
 		{every, []Quirk{OddAudio, ExtraEvents}},
 		{hosted, []Quirk{ShortRefused, LateTranscript, AudioAfterCancel, LaxFields, LateRefusal}},
 		{dashScope, []Quirk{SilenceRefused, NeedsUser, SmallFrames, DraftRestarts, InterruptSwap, HalfWrittenCall, DoneSwap,
-			OtherWording, Forbidden, WrongModelUntyped, WrongModelCloses, IdleCode, UserIdle, BareIdle, SilentLock}},
+			OtherWording, Forbidden, WrongModelUntyped, WrongModelCloses, IdleCode, UserIdle, BareIdle, SilentLock, ObeysOptions}},
 		{Audio, []Quirk{BufferLimit, AnswersAgain, AmbientEvents, SilentTruncate}},
 		{Omni, []Quirk{OnlyUserItems, ForgetsCalls, SilentCancel, LockedTurnMode, LockedVoice}},
 		{OpenAI, []Quirk{EarlyTruncate}},

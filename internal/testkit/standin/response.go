@@ -67,7 +67,7 @@ func (c *conn) sameTurn(item *Item) bool {
 
 func (c *conn) respond(params object, turn *Item) {
 	r := &response{id: c.newID("resp"), script: shift(&c.replies, Reply{Text: DefaultReply}), params: params, turn: turn}
-	if c.is(dashScope) {
+	if c.is(dashScope) && !c.has(ObeysOptions) {
 		params = with(object{}, params)
 		delete(params, "instructions")
 		delete(params, "conversation")

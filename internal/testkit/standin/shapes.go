@@ -85,7 +85,7 @@ func dashScopeShapes(d Dialect) (session, response fields) {
 		})
 	}
 	session["turn_detection"] = orNull(detection.check)
-	// The last three are undocumented: they are taken, and have no effect.
+	// The last three are undocumented: they are taken, and may have no effect.
 	return session, fields{"modalities": outputs, "voice": text, "instructions": text, "tool_choice": text, "conversation": text}
 }
 

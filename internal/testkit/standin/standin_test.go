@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"qwenaudio/audio"
+	"qwenaudio/config"
 )
 
 func texts(items []Item) (all []string) {
@@ -79,5 +81,17 @@ func TestOpenAIEventsComeInTheRecordedOrder(t *testing.T) {
 				t.Errorf("got  %v\nwant %v", got, want)
 			}
 		})
+	}
+}
+
+func TestEnvSelectsTheServer(t *testing.T) {
+	for d, provider := range map[Dialect]string{Audio: config.DashScope, OpenAI: config.OpenAI, SpeechToSpeech: config.SpeechToSpeech} {
+		s, values := Start(t, Options{Dialect: d, TLS: true}), config.Values{}
+		for _, setting := range s.Env() {
+			name, value, _ := strings.Cut(setting, "=")
+			values[name] = value
+		}
+		endpoint := values.Get(pick(d == SpeechToSpeech, config.SpeechToSpeechURL, config.RealtimeURL))
+		equal(t, d.String(), []string{values.Provider(), endpoint, values.Get(config.CAFile)}, []string{provider, s.URL, s.CAFile})
 	}
 }
