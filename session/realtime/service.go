@@ -1,0 +1,96 @@
+package realtime
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/transport"
+	"qwenaudio/session"
+)
+
+// A service is what the settings choose: where to connect, as whom, and to which model.
+type service struct {
+	family
+	model   model
+	voice   string // empty leaves it to the service
+	address *url.URL
+	key     string
+	header  http.Header
+	network transport.Network
+
+	// The settings to name when the service objects.
+	keySetting, urlSetting, voiceSetting *config.Setting
+}
+
+func newService(settings config.Values) (*service, error) {
+	s := &service{header: http.Header{}, network: settings.Network(), urlSetting: config.RealtimeURL, voiceSetting: config.RealtimeVoice}
+	s.family, s.model = lookUp(settings.Provider(), settings.Get(config.RealtimeModel))
+	if s.Omni {
+		s.voiceSetting = config.OmniVoice
+	}
+	if s.voice = settings.Get(s.voiceSetting); s.voice == "" && len(s.model.Voices) > 0 {
+		s.voice = s.model.Voices[0]
+	}
+	var usual string
+	switch s.Provider {
+	case config.DashScope:
+		s.keySetting, usual = config.DashScopeKey, dashScopeURL(settings)
+		if workspace := settings.Get(config.DashScopeWorkspace); workspace != "" {
+			s.header.Set("X-DashScope-WorkSpace", workspace)
+		} else if s.model.NeedsWorkspace && settings.Get(s.urlSetting) == "" {
+			return nil, refusal("%s is served only to a workspace: set %s", s.model.ID, config.DashScopeWorkspace.Name)
+		}
+	case config.OpenAI:
+		s.keySetting, usual = config.OpenAIKey, "wss://api.openai.com/v1/realtime"
+	case config.SpeechToSpeech:
+		// The server chooses its own models.
+		s.keySetting, s.urlSetting, s.model = config.SpeechToSpeechToken, config.SpeechToSpeechURL, model{}
+	default:
+		return nil, refusal("%s is not a cloud voice: set %s", settings.Provider(), config.Provider.Name)
+	}
+	if usual != "" && settings.Get(config.RealtimeKey) != "" {
+		s.keySetting = config.RealtimeKey
+	}
+	if s.key = settings.Get(s.keySetting); s.key == "" && settings.Get(s.urlSetting) == "" {
+		return nil, refusal("%s needs a key: set %s", s.Label, s.keySetting.Name)
+	}
+	return s, s.locate(cmp.Or(settings.Get(s.urlSetting), usual))
+}
+
+func dashScopeURL(settings config.Values) string {
+	region, host := settings.Get(config.DashScopeRegion), "dashscope.aliyuncs.com"
+	if workspace := settings.Get(config.DashScopeWorkspace); workspace != "" {
+		host = fmt.Sprintf("%s.%s.maas.aliyuncs.com", workspace, region)
+	} else if region != config.DashScopeRegion.Default {
+		host = "dashscope-intl.aliyuncs.com"
+	}
+	return "wss://" + host + "/api-ws/v1/realtime"
+}
+
+func (s *service) locate(address string) (err error) {
+	if s.address, err = url.Parse(address); err != nil {
+		return refusal("%s is not a URL", s.urlSetting.Name)
+	}
+	if s.model.ID != "" {
+		query := s.address.Query()
+		query.Set("model", s.model.ID)
+		s.address.RawQuery = query.Encode()
+	}
+	if s.key == "" {
+		return nil
+	}
+	if s.address.Scheme != "wss" && !transport.IsLoopback(s.address.Hostname()) {
+		return refusal("%s would go unencrypted to %s: use wss:// in %s", s.keySetting.Name, s.address.Host, s.urlSetting.Name)
+	}
+	s.header.Set("Authorization", "Bearer "+s.key)
+	return nil
+}
+
+func (s *service) modelName() string { return cmp.Or(s.model.ID, s.Provider) }
+
+func (s *service) describe() session.Description {
+	return session.Description{Label: s.Label, Model: s.modelName(), Voice: s.voice, Models: modelsOf(s.Provider), Voices: s.model.Voices}
+}
