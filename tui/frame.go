@@ -15,7 +15,7 @@ import (
 
 const (
 	name = "qwenaudio"
-	// roomyHeight is the least at which blank lines set the page off from the header and the state line.
+	// roomyHeight is the least at which blank lines set every page off from the header and the state line.
 	roomyHeight = 20
 )
 
@@ -36,13 +36,13 @@ func (m *root) View() tea.View {
 	}
 
 	var gap, composer []string
-	if m.height >= roomyHeight {
+	if talking || m.height >= roomyHeight {
 		gap = []string{""}
 	}
 	if talking {
 		composer, view.Cursor = m.talk.Composer()
 	}
-	above := slices.Concat([]string{" " + m.header(width-2)}, gap)
+	above := m.header(width - 2)
 	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, talkKey)}, composer)
 	height := max(m.height-len(above)-len(below)-1, 0)
 	body := theme.Fill(m.page.Body(width, height), height)
@@ -60,16 +60,19 @@ func (m *root) View() tea.View {
 	return view
 }
 
-// header drops details as the window narrows, the directory first.
-func (m *root) header(width int) string {
+// header drops details as the window narrows, the directory first. In a low window a rule does the blank line's job.
+func (m *root) header(width int) []string {
 	t := m.theme
-	room := width - len(name) - 2
-	details := slices.Concat(m.talk.Voice(), []string{t.Muted.Render(plain.Line(m.options.Directory))})
-	return theme.Spread(t.Accent.Bold(true).Render(name), t.Fit(room, details...), width)
+	title, room := " "+t.Accent.Bold(true).Render(name)+" ", width-len(name)-1
+	details := t.Fit(room-2, append(m.talk.Voice(), t.Muted.Render(plain.Line(m.options.Directory)))...)
+	if m.height >= roomyHeight {
+		return []string{title + theme.Spread("", details, room), ""}
+	}
+	return []string{title + t.Faint.Render(strings.Repeat("─", max(room-ansi.StringWidth(details)-1, 0))) + " " + details}
 }
 
 func (m *root) footer(width int) string {
-	if notice := m.talk.Notice(); notice != "" {
+	if notice := m.talk.Notice(); notice != "" && m.page == m.talk {
 		return theme.Clip(notice, width)
 	}
 	var hints []string

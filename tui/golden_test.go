@@ -134,6 +134,7 @@ func TestEveryScreenFitsAnyWindow(t *testing.T) {
 func TestALightBackgroundRecoloursWhatIsOnScreen(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.receive(answered("1", richAnswer))
+		s.send(tea.BackgroundColorMsg{Color: color.Black})
 		dark := s.root.View().Content
 		s.send(tea.BackgroundColorMsg{Color: color.White})
 		light := s.root.View().Content

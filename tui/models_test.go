@@ -79,7 +79,9 @@ func TestFirstRunDownloadsTheRecommendedSet(t *testing.T) {
 		}
 		pull.finish(models.Result{Notes: []string{"Silero could not be fetched."}}, nil)
 		s.uses("standard")
-		s.shows("The set standard is ready.", "Silero could not be fetched.", "Type a message")
+		s.shows("The set standard is ready.", "Silero could not be fetched.")
+		s.voiceReady()
+		s.shows("Hold space, ask something")
 	})
 }
 

@@ -103,6 +103,13 @@ func TestSuspendRestoresTheTerminalAndResumes(t *testing.T) {
 	endsRestored(t, terminal, 0)
 }
 
+func TestInputMethodTextArrivesWhole(t *testing.T) {
+	terminal := startScreen(t)
+	terminal.WaitFor("connecting")
+	terminal.Type("你好\u3000世界")
+	terminal.WaitFor("❯ 你好\u3000世界")
+}
+
 func TestNoColor(t *testing.T) {
 	terminal := startScreen(t, "NO_COLOR=1")
 	terminal.WaitFor("connecting")

@@ -57,11 +57,11 @@ func (h *Help) Scroll(lines int) { h.top += lines }
 // Body returns the lines in view.
 func (h *Help) Body(width, height int) []string {
 	t, text := h.theme, &h.text.Pages
-	column := min(max(width/3, 18), 34)
+	column := min(max(width-50, 15), 34)
 	lines := []string{t.Strong.Render(text.Keys)}
 	row := func(words []string, about string) {
-		left := theme.Wrap(t.Accent, strings.Join(words, "  "), column-2)
-		right := theme.Wrap(lipgloss.NewStyle(), about, width-column-4)
+		left := theme.Wrap(t.Accent, strings.Join(words, "  "), column-1)
+		right := theme.Wrap(lipgloss.NewStyle(), about, width-column-3)
 		rows := max(len(left), len(right))
 		left, right = theme.Fill(left, rows), theme.Fill(right, rows)
 		for i := range rows {

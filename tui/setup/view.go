@@ -16,7 +16,10 @@ import (
 	"qwenaudio/tui/theme"
 )
 
-const widest = 92
+const (
+	widest = 84
+	narrow = 72
+)
 
 // Body returns the screen. A question or a failure comes first, so that a small window never hides it.
 func (m *Model) Body(width, height int) []string {
@@ -28,11 +31,11 @@ func (m *Model) Body(width, height int) []string {
 		sections = m.offersView(width, height)
 	}
 	sections = slices.DeleteFunc(sections, func(lines []string) bool { return len(lines) == 0 })
-	// Spare lines set the sections apart.
+	// Spare lines set the sections apart, the last first.
 	spare := height - len(slices.Concat(sections...))
 	var lines []string
 	for i, section := range sections {
-		if i > 0 && i <= spare {
+		if i > 0 && len(sections)-i <= spare {
 			lines = append(lines, "")
 		}
 		lines = append(lines, section...)
@@ -65,9 +68,10 @@ func (m *Model) offersView(width, height int) [][]string {
 	summary := theme.Hang("  ", theme.Wrap(lipgloss.NewStyle(), plain.Line(offer.Summary), width-2))
 	parts, list := m.partsView(offer.Parts, width), m.listView(width)
 
+	const gaps = 3
 	// The parts, with their sizes and licences, are the last to give way.
 	over := func() int { return len(title) + len(messages) + len(list) + len(summary) + len(parts) - height }
-	if over() > 0 {
+	if over()+gaps > 0 {
 		title, summary = title[:1], nil
 	}
 	if over() > 0 && len(messages) > 0 {
@@ -113,16 +117,20 @@ func (m *Model) partsView(parts []models.Part, width int) (lines []string) {
 	t, text := m.theme, &m.text.Setup
 	var column int
 	for _, part := range parts {
-		column = min(max(column, ansi.StringWidth(part.Licence), 1), width/3)
+		column = max(column, ansi.StringWidth(part.Name)+3)
 	}
 	for _, part := range parts {
-		mark := "  "
+		lead := "  "
 		if part.Installed {
-			mark = t.Good.Render("✓ ")
+			lead = t.Good.Render("✓ ")
 		}
-		name := mark + t.Muted.Render(theme.Pad(text.Kinds[string(part.Kind)], 9)) + part.Name
-		licence := theme.Pad(theme.Clip(cmp.Or(part.Licence, text.Unknown), column), column)
-		lines = append(lines, theme.Spread(name, t.Muted.Render(licence+theme.Spread("", m.size(part.Size), 9)), width))
+		if width >= narrow {
+			lead += t.Muted.Render(theme.Pad(text.Kinds[string(part.Kind)], 10))
+		}
+		// A long licence leaves its column rather than be cut.
+		licence, size := cmp.Or(part.Licence, text.Unknown), theme.Spread("", m.size(part.Size), 7)
+		name := theme.Pad(part.Name+" ", min(column, width-ansi.StringWidth(lead+licence+size)-1))
+		lines = append(lines, theme.Spread(lead+name+t.Muted.Render(licence), t.Muted.Render(size), width))
 	}
 	return lines
 }

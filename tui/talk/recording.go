@@ -132,9 +132,9 @@ func (m *Model) soundChanged() {
 }
 
 func (m *Model) reportFault(direction audio.Direction, before, now audio.Condition) {
-	switch {
-	case now.Fault == before.Fault || now.Fault == audio.NoFault:
-	case now.Fault == audio.OpenFailed || now.Fault == audio.AllZero:
+	switch now.Fault {
+	case before.Fault, audio.NoFault:
+	case audio.OpenFailed, audio.AllZero:
 		m.transcript.Problem(m.explain(direction, now))
 	default:
 		m.transcript.Note(m.explain(direction, now))

@@ -70,7 +70,7 @@ func (m *Model) conversationState(talkKey string) []string {
 	t, text := m.theme, &m.text.State
 	spin := func(label string) string { return t.Accent.Render(theme.Spinner(m.clock.frame) + " " + label) }
 	hint := func(format string) string {
-		if talkKey == "" || m.muted {
+		if talkKey == "" || !m.canTalk() {
 			return ""
 		}
 		return t.Muted.Render(strings.ReplaceAll(format, "{key}", talkKey))
@@ -102,9 +102,6 @@ func (m *Model) conversationState(talkKey string) []string {
 		return []string{spin(pick(m.answering, text.Answering, text.Thinking))}
 	case voiceBusy:
 		return []string{t.Warning.Render("○ " + fmt.Sprintf(text.Busy, m.holder)), hint(text.Take)}
-	}
-	if m.sound.Input.Fault.Unusable() {
-		talkKey = ""
 	}
 	return []string{t.Good.Render("● ") + text.Ready, hint(text.Invite[string(m.options.Mode)])}
 }

@@ -2,13 +2,9 @@ package talk
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
@@ -62,58 +58,20 @@ func (m *Model) Composer() ([]string, *tea.Cursor) {
 
 // Body returns the conversation, with the command menu over its last lines.
 func (m *Model) Body(width, height int) []string {
-	var lines []string
-	if m.transcript.Empty() {
-		lines = m.welcome(width, height)
-	} else {
-		lines = theme.Hang(" ", m.transcript.View(width-2, height))
+	lines, menu := theme.Hang(" ", m.transcript.View(width-2, height)), m.menuView(height)
+	room := height - len(lines)
+	if welcome := m.welcome(width, room); !m.transcript.Begun() && m.canTalk() && len(welcome) <= room-len(menu) {
+		lines = append(lines, welcome...)
 	}
-	lines = theme.Fill(lines, height)
-	if menu := m.menuView(height); len(menu) > 0 {
-		if m.transcript.Empty() && len(menu) > height/3 {
-			clear(lines)
-		}
-		lines = append(theme.Fill(lines[:max(height-len(menu)-1, 0)], height-len(menu)), menu...)
+	if len(menu) == 0 {
+		return lines
 	}
-	return lines
+	above := theme.Fill(lines, height-len(menu)-1)
+	return append(theme.Fill(above, height-len(menu)), menu...)
 }
 
-func (m *Model) welcome(width, height int) []string {
-	t, text := m.theme, &m.text.Talk
-	how := strings.ReplaceAll(text.Welcome[string(m.options.Mode)], "{key}", t.Accent.Bold(true).Render(m.keys.Key(keys.Talk, false)))
-	lines := slices.Concat(m.emblem(height), []string{"", how, t.Muted.Render(text.WelcomeType), ""})
-	top := (height - len(lines)) / 2
-	if m.trial() {
-		lines = append(lines, theme.Wrap(t.Muted, text.Trial, min(width-4, 44))...)
-	}
-	for i, line := range lines {
-		lines[i] = strings.Repeat(" ", max(width-ansi.StringWidth(line), 0)/2) + line
-	}
-	return append(make([]string, max(min(top, height-len(lines)), 0)), lines...)
-}
-
-// emblem is a waveform that shades from the user's colour to the assistant's.
-func (m *Model) emblem(height int) []string {
-	rows := []string{
-		"        ╻            ",
-		"    ╻ ┃ ┃ ┃   ╻ ┃    ",
-		"· ┃ ┃ ┃ ┃ ┃ ┃ ┃ ┃ ┃ ·",
-		"    ╹ ┃ ┃ ┃   ╹ ┃    ",
-		"        ╹            ",
-	}
-	if height < 14 {
-		rows = []string{"▁▂▃▅▇▅▃▄▅▃▁"}
-	}
-	p := m.theme.Palette
-	shades := lipgloss.Blend1D(ansi.StringWidth(rows[0]), lipgloss.Color(p.User), lipgloss.Color(p.Accent), lipgloss.Color(p.Live))
-	for i, row := range rows {
-		var shaded strings.Builder
-		for x, cell := range []rune(row) {
-			shaded.WriteString(ansi.Style{}.ForegroundColor(shades[x]).Styled(string(cell)))
-		}
-		rows[i] = shaded.String()
-	}
-	return rows
+func (m *Model) canTalk() bool {
+	return !m.muted && !m.sound.Input.Fault.Unusable() && m.obstacle() == ""
 }
 
 // Hints returns the keys that work now, the most useful first.
@@ -141,7 +99,7 @@ func (m *Model) Hints() []keys.Hint {
 		offer(!m.transcript.Following(), pick(busy, keys.Bottom, keys.Stop), text.Latest)
 		offer(typing, keys.Send, text.Send)
 		offer(typing, keys.Newline, text.Newline)
-		offer(!m.muted, keys.Talk, text.Talk)
+		offer(m.canTalk(), keys.Talk, text.Talk)
 		offer(busy, keys.Stop, text.Stop)
 		if !typing {
 			hints = append(hints, keys.Hint{Key: "/", Label: text.Commands})

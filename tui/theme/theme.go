@@ -11,7 +11,7 @@ import (
 // A Palette is a few accents over two greys. Body text keeps the terminal's own colour.
 type Palette struct {
 	Accent, User, Live, Good, Warning, Danger, Muted, Faint string
-	// Syntax names the Chroma style of code blocks.
+	// Syntax names the Chroma style of code blocks, which without one are not coloured.
 	Syntax string
 }
 
@@ -22,25 +22,33 @@ type Theme struct {
 	Accent, User, Live, Good, Warning, Danger, Muted, Faint, Strong lipgloss.Style
 }
 
-// New returns the dark theme, which serves until the terminal tells its background.
+// New returns a theme of middle tones, legible on any background. It stays
+// if the terminal never tells its own, as under tmux 3.3.
 func New() *Theme {
 	t := &Theme{}
-	t.Set(true)
+	t.use(Palette{
+		Accent: "#8B70F0", User: "#1295AB", Live: "#E24E84", Good: "#2F9E54",
+		Warning: "#B87D14", Danger: "#E5484D", Muted: "#7D8191", Faint: "#7D8191",
+	})
 	return t
 }
 
 // Set suits the theme to a dark or a light background.
 func (t *Theme) Set(dark bool) {
-	p := Palette{
-		Accent: "#6741D9", User: "#0B7285", Live: "#C2255C", Good: "#2B7A3B",
-		Warning: "#9A5B00", Danger: "#C92A2A", Muted: "#666A78", Faint: "#B9BCC8", Syntax: "friendly",
-	}
 	if dark {
-		p = Palette{
+		t.use(Palette{
 			Accent: "#A995FF", User: "#5CCFE6", Live: "#FF7AA8", Good: "#7FD99A",
 			Warning: "#F2C46D", Danger: "#FF8080", Muted: "#8E92A6", Faint: "#4A4D60", Syntax: "catppuccin-mocha",
-		}
+		})
+		return
 	}
+	t.use(Palette{
+		Accent: "#6741D9", User: "#0B7285", Live: "#C2255C", Good: "#2B7A3B",
+		Warning: "#9A5B00", Danger: "#C92A2A", Muted: "#666A78", Faint: "#B9BCC8", Syntax: "catppuccin-latte",
+	})
+}
+
+func (t *Theme) use(p Palette) {
 	ink := func(hex string) lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color(hex)) }
 	*t = Theme{
 		Palette: p,

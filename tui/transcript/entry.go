@@ -38,6 +38,9 @@ type entry struct {
 }
 
 func (e *entry) set(text string, growing bool) {
+	if !strings.HasPrefix(text, e.text[:e.settledBytes]) {
+		e.settled, e.settledBytes = nil, 0
+	}
 	e.text, e.growing, e.lines = text, growing, nil
 }
 
@@ -82,7 +85,7 @@ func (t *Transcript) parts(e *entry) (label string, body []string) {
 
 // drawAnswer draws a growing answer's finished paragraphs once, and only its tail each time.
 func (t *Transcript) drawAnswer(e *entry) []string {
-	if !e.growing && len(e.text) <= largestDocument {
+	if !e.growing && cost(e.text) <= largestDocument {
 		e.settled, e.settledBytes = nil, 0
 		return t.look.render(e.text, largestDocument)
 	}

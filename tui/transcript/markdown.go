@@ -19,7 +19,8 @@ import (
 // Glamour runs between keystrokes, so past these sizes text is shown as it was written.
 const (
 	largestDocument = 16 << 10
-	largestTail     = 2 << 10 // drawn again for every delta
+	largestTail     = 4 << 10 // drawn again for every delta
+	lineCost        = 32      // what a line costs Glamour, in bytes of prose
 	deepestNesting  = 12
 )
 
@@ -31,7 +32,7 @@ type markdown struct {
 }
 
 func (m *markdown) render(source string, limit int) []string {
-	if len(source) <= limit && !nestsTooDeep(source) {
+	if cost(source) <= limit && !nestsTooDeep(source) {
 		if rendered, err := m.glamour(source); err == nil {
 			return trimBlank(strings.Split(rendered, "\n"))
 		}
@@ -39,10 +40,13 @@ func (m *markdown) render(source string, limit int) []string {
 	return trimBlank(theme.Wrap(lipgloss.NewStyle(), source, m.width))
 }
 
+func cost(source string) int { return len(source) + lineCost*strings.Count(source, "\n") }
+
 func (m *markdown) glamour(source string) (rendered string, err error) {
 	if m.renderer == nil {
 		m.renderer, err = glamour.NewTermRenderer(
-			glamour.WithStyles(markdownStyle(m.palette)), glamour.WithWordWrap(m.width), glamour.WithPreservedNewLines())
+			glamour.WithStyles(markdownStyle(m.palette)), glamour.WithWordWrap(m.width),
+			glamour.WithPreservedNewLines(), glamour.WithChromaFormatter("terminal16m"))
 		if err != nil {
 			return "", err
 		}

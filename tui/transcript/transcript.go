@@ -37,8 +37,8 @@ func New(t *theme.Theme, text *assets.TranscriptText) *Transcript {
 	return &Transcript{theme: t, text: text, messages: map[messageID]*entry{}, look: &markdown{}}
 }
 
-// Empty reports that there is nothing to show.
-func (t *Transcript) Empty() bool { return len(t.entries) == 0 }
+// Begun reports that something has been said, which notes alone are not.
+func (t *Transcript) Begun() bool { return len(t.messages) > 0 }
 
 // Clear forgets everything.
 func (t *Transcript) Clear() {
@@ -51,8 +51,6 @@ func (t *Transcript) Draft(turn string, role api.Role, content string, replace b
 	e := t.message(turn, role)
 	if content = plain.Text(content); !replace {
 		content = e.text + content
-	} else {
-		e.settled, e.settledBytes = nil, 0
 	}
 	e.set(content, true)
 }
@@ -61,7 +59,6 @@ func (t *Transcript) Draft(turn string, role api.Role, content string, replace b
 func (t *Transcript) Final(turn string, role api.Role, content string) {
 	e := t.message(turn, role)
 	if content = plain.Text(content); e.growing || e.text != content {
-		e.settled, e.settledBytes = nil, 0
 		e.set(content, false)
 	}
 }
@@ -163,7 +160,7 @@ func (t *Transcript) Problem(text string) { t.remark(problem, text) }
 
 func (t *Transcript) remark(k kind, text string) {
 	text = strings.TrimSpace(plain.Text(text))
-	if t.Empty() || t.entries[len(t.entries)-1].text != text {
+	if len(t.entries) == 0 || t.entries[len(t.entries)-1].text != text {
 		t.entries = append(t.entries, &entry{kind: k, text: text})
 	}
 }
