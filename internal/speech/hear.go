@@ -3,6 +3,7 @@ package speech
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -43,6 +44,9 @@ func (w *Worker) Hear(ctx context.Context, audio <-chan []int16, o HearOptions) 
 
 func (w *Worker) transcribe(ctx context.Context, pcm []int16, rough bool) (string, error) {
 	heard, err := w.call(ctx, request{Part: partRecognizer, PCM: pcm, Rough: rough})
+	if !strings.ContainsFunc(heard.Text, isWordRune) { // given a cough, a recogniser may write only a full stop
+		return "", err
+	}
 	return heard.Text, err
 }
 
@@ -247,5 +251,5 @@ func join(before, after string) string {
 }
 
 func unspaced(r rune) bool {
-	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || slices.Contains([]rune("。，！？"), r)
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || strings.ContainsRune("。，！？", r)
 }
