@@ -135,9 +135,9 @@ func TestALightBackgroundRecoloursWhatIsOnScreen(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.receive(answered("1", richAnswer))
 		s.send(tea.BackgroundColorMsg{Color: color.Black})
-		dark := s.root.View().Content
+		dark := s.view().Content
 		s.send(tea.BackgroundColorMsg{Color: color.White})
-		light := s.root.View().Content
+		light := s.view().Content
 		for _, sequence := range strings.Split(dark, "\x1b[")[1:] {
 			if colour, _, _ := strings.Cut(sequence, "m"); strings.Contains(colour, "38;2") && strings.Contains(light, colour) {
 				s.Fatalf("the dark theme's %s is still in use", colour)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,6 +21,7 @@ import (
 // a fake clock. Each of its methods returns once the program is idle.
 type session struct {
 	*testing.T
+	mu       sync.Mutex // guards root and updates, which timers reach too
 	root     *root
 	program  *tea.Program
 	output   bytes.Buffer
@@ -40,6 +42,8 @@ func (c counted) Init() tea.Cmd  { return c.s.root.Init() }
 func (c counted) View() tea.View { return tea.View{} }
 
 func (c counted) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	c.s.mu.Lock()
+	defer c.s.mu.Unlock()
 	c.s.updates++
 	_, cmd := c.s.root.Update(msg)
 	return c, cmd
@@ -166,7 +170,13 @@ func (s *session) sound(change func(*audio.Status)) {
 	synctest.Wait()
 }
 
-func (s *session) screen() string { return ansi.Strip(s.root.View().Content) }
+func (s *session) view() tea.View {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.root.View()
+}
+
+func (s *session) screen() string { return ansi.Strip(s.view().Content) }
 
 func (s *session) shows(texts ...string) {
 	s.Helper()

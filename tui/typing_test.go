@@ -41,7 +41,7 @@ func TestCursorFollowsWideCharacters(t *testing.T) {
 		s.send(tea.WindowSizeMsg{Width: 60, Height: 16})
 		for _, text := range []string{"你好a", strings.Repeat("世界", 80) + "完"} {
 			s.write(text)
-			cursor := s.root.View().Cursor
+			cursor := s.view().Cursor
 			before := ansi.Truncate(strings.Split(s.screen(), "\n")[cursor.Y], cursor.X, "")
 			if !strings.HasSuffix(before, text[len(text)-4:]) {
 				s.Errorf("the cursor stands after %q:\n%s", before, s.screen())
@@ -199,7 +199,7 @@ func TestAFrameCostsTheSameAt5000Turns(t *testing.T) {
 	allocations := func(turns int) (n float64) {
 		converse(t, Options{}, func(s *session) {
 			s.receive(history(turns))
-			n = testing.AllocsPerRun(5, func() { s.root.View() })
+			n = testing.AllocsPerRun(5, func() { s.view() })
 		})
 		return n
 	}
@@ -221,7 +221,7 @@ func TestOutsideTextCannotDriveTheTerminal(t *testing.T) {
 			status.Input = audio.Condition{Fault: audio.OpenFailed, Device: text, Detail: text}
 		})
 		for _, sequence := range []string{"\x1b]52", "\a", "\x1b[8m", "\u009b", "\u202e"} {
-			if strings.Contains(s.root.View().Content, sequence) {
+			if strings.Contains(s.view().Content, sequence) {
 				s.Errorf("%q reached the terminal", sequence)
 			}
 		}

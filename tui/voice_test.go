@@ -278,7 +278,7 @@ func TestNothingRunsAtRest(t *testing.T) {
 func TestKeyboardModesSpareTyping(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		check := func(when string, want tea.KeyboardEnhancements) {
-			if got := s.root.View().KeyboardEnhancements; got != want {
+			if got := s.view().KeyboardEnhancements; got != want {
 				s.Errorf("%s: asked for %+v", when, got)
 			}
 		}

@@ -4,6 +4,7 @@ package composer
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"charm.land/bubbles/v2/textarea"
@@ -81,6 +82,10 @@ func (c *Composer) Set(text string) {
 
 // Key edits the draft.
 func (c *Composer) Key(key tea.KeyPressMsg) {
+	// A full-width or no-break space can arrive as a key with no text.
+	if key.Text == "" && key.Mod == 0 && unicode.Is(unicode.Zs, key.Code) {
+		key.Text = string(key.Code)
+	}
 	key.Text = plain.Text(key.Text)
 	c.area, _ = c.area.Update(key)
 }
