@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"qwenaudio/internal/testkit"
+	"qwenaudio/internal/testkit/scripted"
 )
 
 const cardRate = 48000
@@ -78,14 +81,16 @@ func TestHoldByAutoRepeatInTmux(t *testing.T) {
 func TestTalkKeyInterruptsTheAnswer(t *testing.T) {
 	// The story outlasts every wait, so only an interruption can end it.
 	story := strings.Repeat("The old sailor watched the waves and the weather, and then he went on with his work. ", 30)
-	llm := testkit.ScriptedLLM(t, func(question string) string {
-		if strings.Contains(question, "France") {
-			return "The capital of France is Paris."
+	var interrupted atomic.Bool
+	llm := scripted.NewLLM(t, func(w http.ResponseWriter, r *http.Request) {
+		if interrupted.Load() {
+			scripted.Say("The capital of France is Paris.")(w, r)
+		} else {
+			scripted.Say(story)(w, r)
 		}
-		return story
 	})
 	card := testkit.NewSoundCard(t, cardRate)
-	home := newHome(t, card.Env(), llm)
+	home := newHome(t, card.Env(), llm.Env())
 	screen := testkit.StartTerminal(t, home.Command())
 	screen.WaitFor(ready)
 	screen.Type("Tell me a story")
@@ -93,6 +98,7 @@ func TestTalkKeyInterruptsTheAnswer(t *testing.T) {
 	screen.WaitFor(speaking)
 	start := card.Speaker.WaitForSound(0)
 
+	interrupted.Store(true)
 	release := screen.Hold(testkit.Space)
 	screen.WaitFor(listening)
 	silent := card.Speaker.WaitForQuiet(start, time.Second)

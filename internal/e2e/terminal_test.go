@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"qwenaudio/internal/testkit"
+	"qwenaudio/internal/testkit/scripted"
 )
 
 func TestWithNoSoundDeviceItWorksByTextAndSaysWhy(t *testing.T) {
@@ -22,8 +23,8 @@ func TestWithNoSoundDeviceItWorksByTextAndSaysWhy(t *testing.T) {
 
 func TestSoundServerRestartLeavesTheScreenClean(t *testing.T) {
 	card := testkit.NewSoundCard(t, cardRate)
-	llm := testkit.ScriptedLLM(t, func(string) string { return "The capital of France is Paris." })
-	home := newHome(t, card.Env(), llm)
+	llm := scripted.NewLLM(t, scripted.Say("The capital of France is Paris."))
+	home := newHome(t, card.Env(), llm.Env())
 	screen := testkit.StartTerminal(t, home.Command())
 	screen.WaitFor(ready)
 	screen.Tap(testkit.Space)
@@ -45,7 +46,7 @@ func TestSoundServerRestartLeavesTheScreenClean(t *testing.T) {
 
 func TestEveryExitRestoresTheTerminal(t *testing.T) {
 	card := testkit.NewSoundCard(t, cardRate)
-	home := newHome(t, card.Env(), testkit.ScriptedLLM(t, func(string) string { return "Hello." }))
+	home := newHome(t, card.Env(), scripted.NewLLM(t, scripted.Say("Hello.")).Env())
 	for name, leave := range map[string]func(*testkit.Terminal){
 		"command": func(screen *testkit.Terminal) {
 			screen.Type("/exit")

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,6 +36,7 @@ func Binary(tb testing.TB) string {
 	}
 	path := filepath.Join(build.dir, "qwenaudio")
 	build.once.Do(func() {
+		noteSources()
 		cmd := exec.Command("go", "build", "-o", path, ".")
 		cmd.Dir = Path()
 		if out, err := cmd.CombinedOutput(); err != nil {
@@ -43,6 +45,17 @@ func Binary(tb testing.TB) string {
 	})
 	must(tb, build.err)
 	return path
+}
+
+// noteSources lists the checkout's folders. `go test` takes what a test has
+// read as its inputs, and would otherwise reuse a result after the program changed.
+func noteSources() {
+	_ = filepath.WalkDir(Path(), func(_ string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return nil
+	})
 }
 
 // A Home is a new user's account: it has none of the developer's settings, keys or files.

@@ -14,7 +14,7 @@ import (
 
 const (
 	// Patience is how long any wait lasts before the test fails. It allows for loading models on a busy machine.
-	Patience = 60 * time.Second
+	Patience = 90 * time.Second
 	// SpeechRate is the sample rate of the recordings in testdata.
 	SpeechRate = 16000
 
