@@ -77,6 +77,14 @@ func telephonePrompts(t *testing.T) (clips []clip) {
 	return clips
 }
 
+// Recordings of people, from Debian's pocketsphinx-testdata.
+const sphinxData = "/usr/share/pocketsphinx/test/data"
+
+func person(t *testing.T, name string) []int16 {
+	t.Helper()
+	return record(t, "sox", filepath.Join(sphinxData, name+".wav"), "-t", "raw", "-")
+}
+
 // readings are by other speakers, and were not tuned on at all.
 func readings(t *testing.T) (clips []clip) {
 	t.Helper()

@@ -32,11 +32,6 @@ func TestHearsWholeQuestions(t *testing.T) {
 	}
 }
 
-func TestHearsAPerson(t *testing.T) {
-	got := hear(t, tinyWorker(t), person(t, "librivox/sense_and_sensibility_01_austen_64kb-0930"))
-	wantWords(t, got, "He might even have been made amiable himself.")
-}
-
 func TestHearsALoneWord(t *testing.T) {
 	for _, word := range []string{"yes", "no", "stop"} {
 		wantWords(t, hear(t, tinyWorker(t), espeak(t, "en-us", word)), word)

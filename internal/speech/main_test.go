@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,14 +107,6 @@ func mix(a, b []int16, gain float64) []int16 {
 		mixed[i] = int16(gain*float64(a[i])) + b[i%len(b)]
 	}
 	return mixed
-}
-
-// Recordings of people, from Debian's pocketsphinx-testdata.
-const sphinxData = "/usr/share/pocketsphinx/test/data"
-
-func person(t *testing.T, name string) []int16 {
-	t.Helper()
-	return record(t, "sox", filepath.Join(sphinxData, name+".wav"), "-t", "raw", "-")
 }
 
 var wordPattern = regexp.MustCompile(`[a-z]+('[a-z]+)?|[0-9]+`)
