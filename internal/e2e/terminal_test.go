@@ -68,8 +68,9 @@ func TestEveryExitRestoresTheTerminal(t *testing.T) {
 			}
 
 			leave(screen)
-			screen.Wait()
-
+			if code := screen.Wait(); code != 0 {
+				t.Errorf("the exit code is %d", code)
+			}
 			if changes := screen.Altered(); len(changes) > 0 {
 				t.Errorf("the terminal was left with %v", changes)
 			}
