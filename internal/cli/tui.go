@@ -92,7 +92,7 @@ func divertStderr(log *slog.Logger) (restore func(), err error) {
 		return nil, err
 	}
 	defer input.Close()
-	original, restore, err := portaudio.RedirectStderr(input)
+	original, undo, err := portaudio.RedirectStderr(input)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +100,6 @@ func divertStderr(log *slog.Logger) (restore func(), err error) {
 	go io.Copy(logging.Lines(log, "native.output"), output) //nolint:errcheck // ends with the pipe
 	return func() {
 		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
-		restore()
+		undo()
 	}, nil
 }
