@@ -24,7 +24,7 @@ type Text struct {
 
 // TranscriptText labels the entries of the conversation.
 type TranscriptText struct {
-	You, Assistant, Interrupted, ToolFailed string
+	You, Assistant, Interrupted, ToolFailed, Untranscribed string
 }
 
 // TalkText is the Talk view's welcome and its notices.
@@ -36,6 +36,9 @@ type TalkText struct {
 	Muted, Unmuted, NoSpeech, Discarded, TooLongRecorded string
 	Dropped, Reconnected, Unreachable, Unavailable       string
 	NoModels, RemoteModels, VoiceTaken, NewConversation  string
+	OneName, NoSuchPath, Switched, InUse, Provider       string
+	Current                                              map[string]string // by command
+	Choices, NoChoices                                   string
 }
 
 // StateText is the state line.
@@ -45,6 +48,8 @@ type StateText struct {
 	Unavailable, NoModels, Ready, Busy, Take, Someone      string
 	Waking, Listening, Thinking, Answering, Speaking, Stop string
 	MicClosed, MicWaking, MicOpen, MicWarm, MicMuted       string
+	ConnectingTo, ReconnectingTo                           string
+	NetworkDown, Refused, TriesAgain                       string
 	NoMic, MicSilent, NoSpeaker, Quiet                     string
 }
 
@@ -74,7 +79,7 @@ type PagesText struct {
 type FooterText struct {
 	Talk, Send, Discard, Stop, Newline, Complete, Run, Choose string
 	Commands, Help, Copy, Quit, Clear, Scroll, Latest, Back   string
-	Download, Use, Cancel, Yes, No                            string
+	Download, Use, Cancel, Yes, No, Retry, Undo               string
 }
 
 // TextFor returns the text for a language or locale: Chinese for any that starts with "zh", and otherwise English.

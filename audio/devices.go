@@ -68,6 +68,12 @@ func (d *Devices) StopRecording(done func()) {
 	d.speaker.hold(false)
 }
 
+// EndWarmth closes a microphone that is only being kept warm.
+func (d *Devices) EndWarmth() {
+	d.mic.abandon()
+	d.mic.needs.raise()
+}
+
 // Prime opens the speaker ahead of an answer. Record does so too.
 func (d *Devices) Prime() { d.speaker.prime() }
 

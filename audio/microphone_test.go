@@ -167,3 +167,14 @@ func TestLevelMovesOnlyDuringARecording(t *testing.T) {
 		want(t, "the number of changes while warm", len(devices.Changed()), 0)
 	})
 }
+
+func TestEndWarmthClosesTheMicrophone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, devices := enter(t, audio.Options{}, builtInMic)
+		record(devices).stop()
+		want(t, "a warm microphone", room.isOpen(audio.Input), true)
+		devices.EndWarmth()
+		synctest.Wait()
+		want(t, "an open microphone", room.isOpen(audio.Input), false)
+	})
+}

@@ -98,6 +98,8 @@ func (d *fakeDevices) StopRecording(done func()) {
 	}
 }
 
+func (d *fakeDevices) EndWarmth() { d.change(func() { d.status.Mic = audio.MicClosed }) }
+
 func (d *fakeDevices) Prime()        {}
 func (d *fakeDevices) Finish(string) {}
 

@@ -54,6 +54,31 @@ var scenes = map[string]func(*session){
 		s.receive(heard("1", "Tell me a story."), delta("1", "Once upon a"), api.Event{Type: api.ResponseInterrupted, TurnID: "1"},
 			api.Event{Type: api.VoiceConnection, State: api.Unavailable, Message: "the speech worker ended"})
 	},
+	"switch": func(s *session) {
+		s.cloudReady(plus, "longanqian")
+		s.submit("/voice")
+		s.submit("/model " + flash)
+		s.cloudReady(flash, "longanqian")
+		s.write("/model ")
+	},
+	"refused": func(s *session) {
+		s.cloudReady(plus, "longanqian")
+		s.receive(heard("1", "Hello?"), answered("1", "Hello. What can I do for you?"))
+		s.submit("/model qwen-audio-9-realtime")
+		s.receive(unavailable(api.ProviderRefused, `Qwen Audio has no model "qwen-audio-9-realtime" for this key: choose another with /model or QWEN_AUDIO_REALTIME_MODEL`))
+	},
+	"dropped": func(s *session) {
+		s.cloudReady(plus, "longanqian")
+		s.receive(api.Event{Type: api.Warning, Message: "this conversation is not being stored: the disk is full"})
+		turn := s.ask("What is in these?")
+		question := heard(turn, "What is in these?")
+		question.Attachments = []string{"chart.png", "notes.txt"}
+		s.receive(started(turn), question, delta(turn, "The chart shows"), failure(turn, api.AnswerDropped, brokeOff), done(turn))
+	},
+	"no-network": func(s *session) {
+		s.cloudReady(plus, "longanqian")
+		s.receive(answered("1", "It is three o'clock."), untranscribed("1"), unavailable(api.NetworkDown, noNetwork))
+	},
 	"commands": func(s *session) {
 		s.receive(history(8))
 		s.write("/")

@@ -58,7 +58,7 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	}
 	m := &root{ctx: ctx, options: o, theme: theme.New(), text: text, keys: table, line: wire.New(ctx, o.Dial, o.Hello, o.Devices)}
 	m.talk = talk.New(m.theme, text, table, talk.Options{
-		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, LocalModels: o.Models != nil,
+		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
 	})
 	m.page = m.talk
 	return m, nil
@@ -122,11 +122,11 @@ func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
 	m.lastKey = time.Now()
 	action := m.keys.Match(key.Key(), m.page == m.talk && m.talk.Typing())
 	if _, monitoring := m.page.(*pages.Monitor); !monitoring {
-		if m.talk.TalkKey(key.Key(), m.talkAction(key.Key(), action)) {
+		if cmd, talked := m.talk.TalkKey(key.Key(), m.talkAction(key.Key(), action)); talked {
 			if _, helping := m.page.(*pages.Help); helping {
 				m.page = m.talk
 			}
-			return nil
+			return cmd
 		}
 	}
 	switch {
@@ -177,7 +177,7 @@ func (m *root) useModels(done setup.Done) {
 		return
 	}
 	m.options.Choice.Set = done.Set
-	m.line.Greet(m.options.UseSet(done.Set))
+	m.talk.UseLocal(m.options.UseSet(done.Set))
 	for _, note := range done.Notes {
 		m.talk.Note(note)
 	}

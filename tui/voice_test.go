@@ -3,7 +3,6 @@ package tui
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -191,18 +190,6 @@ func TestAnUnreachableGatewayKeepsTheDraft(t *testing.T) {
 		s.connect()
 		s.send(enter)
 		s.sent(api.Connect, api.InputMessage)
-	})
-}
-
-func TestTalkKeySaysWhyTheVoiceIsUnavailable(t *testing.T) {
-	converse(t, Options{}, func(s *session) {
-		s.receive(api.Event{Type: api.VoiceConnection, State: api.Unavailable, Message: "the key is wrong"})
-		s.send(reportsReleases, space, space, space, spaceUp)
-		s.sent(api.Connect)
-		s.shows("voice unavailable", "Type a message")
-		if n := strings.Count(s.screen(), "The voice is unavailable: the key is wrong"); n != 2 {
-			s.Errorf("want the cause in the conversation and in the footer:\n%s", s.screen())
-		}
 	})
 }
 

@@ -80,6 +80,20 @@ func (c *Composer) Set(text string) {
 	c.refresh()
 }
 
+// BeforeCursor returns the cursor's line as far as the cursor.
+func (c *Composer) BeforeCursor() string {
+	line := strings.Split(c.area.Value(), "\n")[c.area.Line()]
+	return string([]rune(line)[:c.area.Column()])
+}
+
+// Replace puts text in place of old, which ends at the cursor.
+func (c *Composer) Replace(old, text string) {
+	for range old {
+		c.Key(tea.KeyPressMsg{Code: tea.KeyBackspace})
+	}
+	c.area, _ = c.area.Update(tea.PasteMsg{Content: plain.Text(text)})
+}
+
 // Key edits the draft.
 func (c *Composer) Key(key tea.KeyPressMsg) {
 	// A full-width or no-break space can arrive as a key with no text.
@@ -104,7 +118,7 @@ func (c *Composer) Paste(text string) (ok bool) {
 		label := fmt.Sprintf(c.text.Paste, len(c.pastes)/2+1, length)
 		c.pastes, text = append(c.pastes, label, text), label
 	}
-	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
+	c.Replace("", text)
 	return true
 }
 

@@ -6,6 +6,8 @@ import "slices"
 type Command struct {
 	Name    string
 	Aliases []string
+	// TakesName says that one word may follow.
+	TakesName bool
 }
 
 // The names of the commands.
@@ -16,6 +18,8 @@ const (
 	NewCommand       = "new"
 	CopyCommand      = "copy"
 	ModelsCommand    = "models"
+	ModelCommand     = "model"
+	VoiceCommand     = "voice"
 	KeysCommand      = "keys"
 	InterruptCommand = "interrupt"
 	ExitCommand      = "exit"
@@ -24,15 +28,17 @@ const (
 // Commands returns every command, in the order of the help page.
 func Commands() []Command {
 	return []Command{
-		{HelpCommand, []string{"h"}},
-		{QuietCommand, nil},
-		{MuteCommand, []string{"m"}},
-		{NewCommand, nil},
-		{CopyCommand, nil},
-		{ModelsCommand, nil},
-		{KeysCommand, nil},
-		{InterruptCommand, []string{"x"}},
-		{ExitCommand, []string{"quit", "q"}},
+		{Name: HelpCommand, Aliases: []string{"h"}},
+		{Name: QuietCommand},
+		{Name: MuteCommand, Aliases: []string{"m"}},
+		{Name: NewCommand},
+		{Name: CopyCommand},
+		{Name: ModelsCommand},
+		{Name: ModelCommand, TakesName: true},
+		{Name: VoiceCommand, TakesName: true},
+		{Name: KeysCommand},
+		{Name: InterruptCommand, Aliases: []string{"x"}},
+		{Name: ExitCommand, Aliases: []string{"quit", "q"}},
 	}
 }
 
@@ -45,12 +51,12 @@ func (c Command) Words() []string {
 	return words
 }
 
-// FindCommand returns the name of the command that word spells in full.
-func FindCommand(word string) (name string, ok bool) {
+// FindCommand returns the command that word spells in full.
+func FindCommand(word string) (Command, bool) {
 	for _, command := range Commands() {
 		if slices.Contains(command.Words(), word) {
-			return command.Name, true
+			return command, true
 		}
 	}
-	return "", false
+	return Command{}, false
 }

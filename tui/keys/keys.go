@@ -21,6 +21,7 @@ const (
 	Talk     Action = "talk"
 	Stop     Action = "stop"
 	Send     Action = "send"
+	Retry    Action = "retry"
 	Newline  Action = "newline"
 	Complete Action = "complete"
 	Previous Action = "previous"
@@ -58,6 +59,7 @@ func Defaults() Table {
 		{Talk, []string{"space", "ctrl+r"}},
 		{Stop, []string{"esc"}},
 		{Send, []string{"enter"}},
+		{Retry, []string{"ctrl+s", "f5"}},
 		{Newline, []string{"ctrl+j", "shift+enter", "alt+enter"}},
 		{Complete, []string{"tab"}},
 		{Previous, []string{"up"}},

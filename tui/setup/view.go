@@ -8,7 +8,6 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/dustin/go-humanize"
 
 	"qwenaudio/internal/models"
 	"qwenaudio/internal/plain"
@@ -147,7 +146,7 @@ func (m *Model) pullView(width int) [][]string {
 		if p.Remaining > 0 && !p.Stalled {
 			remaining = t.Muted.Render(fmt.Sprintf(text.Remaining, theme.Clock(p.Remaining)))
 		}
-		amount := t.Muted.Render(fmt.Sprintf(text.Of, humanize.Bytes(uint64(p.Done)), m.size(p.Total)))
+		amount := t.Muted.Render(fmt.Sprintf(text.Of, models.FormatSize(p.Done), m.size(p.Total)))
 		progress = append(progress,
 			t.Accent.Render(strings.Repeat("━", filled))+t.Faint.Render(strings.Repeat("─", max(width-filled, 0))),
 			theme.Spread(t.Dot(fmt.Sprintf("%d%%", int(100*share)), amount), remaining, width))
@@ -159,7 +158,7 @@ func (m *Model) size(bytes int64) string {
 	if bytes == 0 {
 		return m.text.Setup.Unknown
 	}
-	return humanize.Bytes(uint64(bytes))
+	return models.FormatSize(bytes)
 }
 
 // Hints returns the keys that work now.

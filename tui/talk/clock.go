@@ -38,13 +38,13 @@ func (m *Model) Schedule() tea.Cmd {
 }
 
 // wake goes by the alarm's time, not the present: if it comes late, key repeats may be queued behind it.
-func (m *Model) wake(a alarm) {
+func (m *Model) wake(a alarm) tea.Cmd {
 	c, at := &m.clock, time.Time(a)
 	if !at.Equal(c.due) {
-		return
+		return nil
 	}
 	c.due = time.Time{}
-	m.expireTalkKey(at)
+	cmd := m.expireTalkKey(at)
 	if !at.Before(m.notice.until) {
 		m.notice = notice{}
 	}
@@ -53,6 +53,7 @@ func (m *Model) wake(a alarm) {
 		c.nextFrame = time.Time{}
 		m.sampleMicrophone()
 	}
+	return cmd
 }
 
 func earliest(times ...time.Time) (first time.Time) {

@@ -2,107 +2,36 @@ package talk
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/tui/keys"
-	"qwenaudio/tui/theme"
 )
 
-// A menu is the choice among the commands that complete a draft.
-type menu struct {
-	draft    string // for which the rest holds
-	selected int
-	closed   bool
-}
-
-// completions returns the commands that the draft could become, the one that it spells in full first.
-func (m *Model) completions() (names []string) {
-	draft := m.composer.Typed()
-	if draft != m.menu.draft {
-		m.menu = menu{draft: draft}
-	}
-	if m.menu.closed || !strings.HasPrefix(draft, "/") {
-		return nil
-	}
-	for _, command := range keys.Commands() {
-		words := command.Words()
-		if slices.Contains(words, draft) {
-			names = slices.Insert(names, 0, command.Name)
-		} else if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, draft) }) {
-			names = append(names, command.Name)
-		}
-	}
-	return names
-}
-
-// menuKey reports whether the menu used up the action. Send completes the draft and goes on to run it.
-func (m *Model) menuKey(action keys.Action) bool {
-	names := m.completions()
-	if len(names) == 0 || m.talkKey.Recording() {
-		return false
-	}
-	switch action {
-	case keys.Previous, keys.Next:
-		if m.composer.Recalling() {
-			return false
-		}
-		step := 1
-		if action == keys.Previous {
-			step = len(names) - 1
-		}
-		m.menu.selected = (m.menu.selected + step) % len(names)
-	case keys.Stop:
-		m.menu.closed = true
-	case keys.Complete, keys.Send:
-		m.composer.Set("/" + names[m.menu.selected])
-		return action == keys.Complete
-	default:
-		return false
-	}
-	return true
-}
-
-func (m *Model) menuView(height int) []string {
-	names := m.completions()
-	first := max(m.menu.selected+1-height, 0)
-	var lines []string
-	for i := first; i < min(len(names), first+height); i++ {
-		word, about := theme.Pad("/"+names[i], 13), m.text.Commands[names[i]]
-		line := "    " + word + m.theme.Muted.Render(about)
-		if i == m.menu.selected {
-			line = m.theme.Accent.Bold(true).Render("  ▸ "+word) + about
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
 // command splits a draft that starts with a slash. One that starts with a path, like /etc/hosts, is a message.
-func (m *Model) command() (word string, hasMore, ok bool) {
-	words := strings.Fields(m.composer.Typed())
-	if len(words) == 0 || strings.LastIndex(words[0], "/") != 0 {
-		return "", false, false
-	}
-	return words[0], len(words) > 1, true
+func (m *Model) command() (words []string, ok bool) {
+	words = strings.Fields(m.composer.Typed())
+	return words, len(words) > 0 && strings.LastIndex(words[0], "/") == 0
 }
 
 // run carries out a command. A wrong one keeps the draft.
-func (m *Model) run(word string, hasMore bool) tea.Cmd {
-	name, ok := keys.FindCommand(strings.ToLower(word))
+func (m *Model) run(word string, more []string) tea.Cmd {
+	command, ok := keys.FindCommand(strings.ToLower(word))
 	switch {
 	case !ok:
 		m.warn(fmt.Sprintf(m.text.Talk.UnknownCommand, word))
 		return nil
-	case hasMore:
+	case command.TakesName && len(more) > 1:
+		m.warn(fmt.Sprintf(m.text.Talk.OneName, word))
+		return nil
+	case !command.TakesName && len(more) > 0:
 		m.warn(fmt.Sprintf(m.text.Talk.NoArguments, word))
 		return nil
 	}
 	m.composer.Clear()
 	m.notice = notice{}
-	switch name {
+	switch command.Name {
 	case keys.HelpCommand:
 		return request(ShowHelp{})
 	case keys.KeysCommand:
@@ -112,10 +41,13 @@ func (m *Model) run(word string, hasMore bool) tea.Cmd {
 			return request(ShowModels{Asked: true})
 		}
 		m.warn(m.text.Talk.RemoteModels)
+	case keys.ModelCommand, keys.VoiceCommand:
+		m.choose(command.Name, strings.Join(more, ""))
 	case keys.QuietCommand:
 		m.line.Silence()
 		m.toggle(&m.quiet, m.text.Talk.QuietOn, m.text.Talk.QuietOff)
 	case keys.MuteCommand:
+		m.line.CloseMicrophone()
 		m.toggle(&m.muted, m.text.Talk.Muted, m.text.Talk.Unmuted)
 	case keys.NewCommand:
 		return m.startOver()
@@ -141,7 +73,7 @@ func (m *Model) startOver() tea.Cmd {
 	m.Interrupt()
 	m.transcript.Clear()
 	clear(m.open)
-	m.link, m.wasLost = connecting, false
+	m.link, m.wasLost, m.failed, m.wasReady = connecting, false, false, false
 	m.inform(m.text.Talk.NewConversation)
 	return m.line.Open(m.options.NewSessionID())
 }

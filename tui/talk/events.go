@@ -21,7 +21,7 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 			m.transcript.Note(m.text.Talk.Reconnected)
 		}
 	case wire.Dropped:
-		m.link, m.wasLost = reconnecting, true
+		m.link, m.wasLost, m.failed = reconnecting, true, false
 		m.transcript.SettleAll(item.Recording)
 		for turn := range m.open {
 			if turn != item.Recording {
@@ -45,33 +45,64 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 func (m *Model) followTurn(e api.Event) {
 	switch e.Type {
 	case api.History:
-		m.transcript.Merge(e.Messages, func(turn string) bool { _, open := m.open[turn]; return open })
+		m.transcript.Merge(e.Messages, func(turn string) bool { return m.open[turn] })
+	case api.TurnStarted:
+		m.started = e.TurnID
 	case api.TranscriptDelta:
 		m.transcript.Draft(e.TurnID, e.Role, e.Content, e.Replace)
-		m.answering = m.answering || e.TurnID == m.turn && e.Role == api.Assistant
+		if e.TurnID == m.turn && e.Role == api.Assistant {
+			m.answerBegan()
+		}
 	case api.TranscriptFinal:
 		m.transcript.Final(e.TurnID, e.Role, e.Content)
-		if e.Role == api.User && m.open[e.TurnID] {
+		m.transcript.Attach(e.TurnID, e.Attachments)
+		if e.Role == api.User && e.TurnID == m.spoken.turn {
+			m.filesWent()
 			m.composer.Remember(e.Content)
 		}
 	case api.TranscriptDiscard:
-		m.transcript.Discard(e.TurnID)
-		if e.Reason == api.NoSpeech && e.TurnID == m.turn {
-			m.warn(m.text.Talk.NoSpeech)
-		}
+		m.noWords(e)
 	case api.ResponseInterrupted:
 		m.transcript.Interrupt(e.TurnID)
 	case api.ToolDone:
 		if e.Tool != nil {
 			m.transcript.Tool(e.TurnID, *e.Tool)
 		}
-	case api.Error, api.Warning:
-		m.transcript.Problem(e.Message)
+	case api.Warning:
+		m.transcript.Warn(e.Message)
+	case api.Error:
+		m.transcript.Fail(e.TurnID, e.Message)
+		if e.TurnID == m.turn && m.turn != "" {
+			// The gateway keeps no question that it refused, and only the start of one that was still being spoken.
+			m.failed = e.TurnID == m.started && !m.talkKey.Recording()
+		}
 	case api.TurnDone:
 		if e.TurnID == m.turn {
 			m.discard()
 		}
 		m.endTurn(e.TurnID)
+	}
+}
+
+// answerBegan is proof that the voice works, whatever was last said of it.
+func (m *Model) answerBegan() {
+	m.answering, m.before = true, m.choice
+	if m.voice.State == api.Unavailable {
+		m.voice = api.Event{State: api.Connected, Provider: m.voice.Provider}
+	}
+}
+
+func (m *Model) noWords(e api.Event) {
+	if e.Reason == api.Untranscribed {
+		m.transcript.Untranscribed(e.TurnID)
+		if e.TurnID == m.spoken.turn {
+			m.filesWent()
+		}
+		return
+	}
+	m.transcript.Discard(e.TurnID)
+	if e.Reason == api.NoSpeech && e.TurnID == m.turn {
+		m.warn(m.text.Talk.NoSpeech)
 	}
 }
 
@@ -89,13 +120,15 @@ func (m *Model) followVoice(e api.Event) tea.Cmd {
 		if m.voice = e; e.State != api.Unavailable {
 			break
 		}
-		m.discard()
+		if e.Code == api.ModelsMissing {
+			m.discard()
+		}
 		if m.lacksModels() {
 			return request(ShowModels{})
 		}
-		m.transcript.Problem(m.obstacle())
+		m.transcript.Problem(m.whyUnavailable())
 	case api.VoiceReady:
-		m.ready = e
+		m.voiceReady(e)
 	case api.VoiceOwnership:
 		if m.holder = ""; e.State == api.Busy {
 			m.holder = m.nameOf(e.Holder)
@@ -117,15 +150,23 @@ func (m *Model) nameOf(holder *api.Holder) string {
 
 func (m *Model) lacksModels() bool { return m.voice.Code == api.ModelsMissing && m.options.LocalModels }
 
-// obstacle says why no turn can be taken now. A gateway or voice that is only starting is none: the turn waits.
+// obstacle says why no turn can be taken now. A gateway or voice that is only starting
+// is none, as the turn waits; nor is a voice that failed, as the turn tries it again.
 func (m *Model) obstacle() string {
 	switch {
 	case m.link == unreachable:
 		return fmt.Sprintf(m.text.Talk.Unreachable, m.linkError)
-	case m.link != connected || m.voice.State != api.Unavailable:
+	case m.link != connected || m.voice.Code != api.ModelsMissing:
 		return ""
 	case m.lacksModels():
 		return m.text.Talk.NoModels
+	}
+	return m.whyUnavailable()
+}
+
+func (m *Model) whyUnavailable() string {
+	if m.voice.Code == api.NetworkDown || m.voice.Code == api.ProviderRefused {
+		return m.voice.Message
 	}
 	return fmt.Sprintf(m.text.Talk.Unavailable, m.voice.Message)
 }
@@ -135,6 +176,7 @@ func (m *Model) canSend() bool {
 	why := m.obstacle()
 	if why != "" {
 		m.warn(why)
+		m.failed = false
 		m.line.Retry()
 	}
 	return why == ""

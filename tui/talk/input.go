@@ -23,6 +23,10 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 		if !key.IsRepeat {
 			return m.send()
 		}
+	case keys.Retry:
+		m.retry()
+	case keys.Complete:
+		return m.findPaths()
 	case keys.Stop:
 		m.stop()
 	case keys.Quit:
@@ -57,9 +61,9 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 // Scroll takes the wheel.
 func (m *Model) Scroll(lines int) { m.transcript.Scroll(lines) }
 
-// Paste adds to the draft.
+// Paste adds to the draft. Paths of files become mentions.
 func (m *Model) Paste(text string) {
-	if !m.composer.Paste(text) {
+	if !m.pastePaths(text) && !m.composer.Paste(text) {
 		m.warn(fmt.Sprintf(m.text.Talk.TooLong, api.MaxTextRunes))
 	}
 }
@@ -70,19 +74,40 @@ func (m *Model) send() tea.Cmd {
 		m.commit()
 		return nil
 	}
-	if word, hasMore, ok := m.command(); ok {
-		return m.run(word, hasMore)
+	if words, ok := m.command(); ok {
+		return m.run(words[0], words[1:])
 	}
 	switch message := m.composer.Message(); {
-	case message == "":
+	case message == "", m.reading:
 	case utf8.RuneCountInString(message) > api.MaxTextRunes:
 		m.warn(fmt.Sprintf(m.text.Talk.TooLong, api.MaxTextRunes))
-	case m.canSend():
-		m.begin(m.line.Type(message, m.quiet), false)
-		m.transcript.Final(m.turn, api.User, message)
+	case !m.canSend():
+	case m.mayNameFiles():
+		m.reading = true
+		return m.readFiles("")
+	default:
+		m.ask(message, nil)
 		m.composer.Clear()
 	}
 	return nil
+}
+
+func (m *Model) ask(message string, files []api.Part) {
+	m.begin(m.line.Type(message, files, m.quiet))
+	m.transcript.Final(m.turn, api.User, message)
+	m.transcript.Attach(m.turn, namesOf(files))
+}
+
+func (m *Model) canRetry() bool { return m.failed && m.turn == "" && m.obstacle() == "" }
+
+func (m *Model) retry() {
+	if !m.canRetry() {
+		return
+	}
+	m.begin(m.line.AskAgain(m.quiet))
+	if m.spoken.turn == m.started {
+		m.spoken.turn = m.turn
+	}
 }
 
 // Interrupt discards the recording or stops the answer, and reports whether there was either.
@@ -91,7 +116,7 @@ func (m *Model) Interrupt() bool {
 	case m.talkKey.Recording():
 		m.discard()
 		m.inform(m.text.Talk.Discarded)
-	case m.turn != "" || m.sound.Playing != "":
+	case m.busy():
 		m.line.Interrupt(m.turn)
 		m.endTurn(m.turn)
 	default:
@@ -102,7 +127,11 @@ func (m *Model) Interrupt() bool {
 
 // stop backs out by one step. It never takes the draft.
 func (m *Model) stop() {
-	if !m.Interrupt() {
+	switch {
+	case m.Interrupt():
+	case m.canUndo() && m.transcript.Following():
+		m.switchTo(m.before)
+	default:
 		m.line.Silence()
 		m.notice = notice{}
 		m.transcript.Follow()

@@ -26,44 +26,49 @@ type recording struct {
 }
 
 // TalkKey takes a key press before anything else does, and reports whether it was the talk key.
-func (m *Model) TalkKey(key tea.Key, action keys.Action) bool {
+func (m *Model) TalkKey(key tea.Key, action keys.Action) (tea.Cmd, bool) {
 	// Letting go of ctrl first leaves the bare key repeating.
 	repeating := m.talkKey.Down() && keys.Physical(key) == m.recording.key
 	if action != keys.Talk && !repeating {
 		m.talkKey.OtherKey()
-		return false
+		return nil, false
 	}
 	m.recording.key = keys.Physical(key)
-	m.obey(m.talkKey.Press(time.Now(), key.IsRepeat))
-	return true
+	return m.obey(m.talkKey.Press(time.Now(), key.IsRepeat)), true
 }
 
-func (m *Model) obey(action ptt.Action) {
+func (m *Model) obey(action ptt.Action) tea.Cmd {
 	switch action {
 	case ptt.Start:
-		m.record()
+		return m.record()
 	case ptt.Send:
 		m.commit()
 	}
+	return nil
 }
 
-func (m *Model) record() {
+func (m *Model) record() tea.Cmd {
 	m.line.Silence()
 	if m.muted {
 		m.warn(m.text.Talk.Muted)
 	}
 	if m.muted || !m.canSend() {
 		m.talkKey.Stop()
-		return
+		return nil
 	}
-	m.begin(m.line.Record(m.quiet), true)
+	m.begin(m.line.Record(m.quiet, m.mayNameFiles()))
+	m.spoken = spokenTurn{turn: m.turn}
 	m.recording = recording{key: m.recording.key, began: time.Now()}
 	m.soundChanged()
+	if m.mayNameFiles() {
+		return m.readFiles(m.turn)
+	}
+	return nil
 }
 
 // begin makes turn the one that the state line follows.
-func (m *Model) begin(turn string, spoken bool) {
-	m.turn, m.answering, m.open[turn], m.notice = turn, false, spoken, notice{}
+func (m *Model) begin(turn string) {
+	m.turn, m.answering, m.failed, m.open[turn], m.notice = turn, false, false, true, notice{}
 	m.transcript.Follow()
 }
 
@@ -89,12 +94,12 @@ func (m *Model) dropRecording() {
 	m.endTurn(m.turn)
 }
 
-func (m *Model) expireTalkKey(now time.Time) {
+func (m *Model) expireTalkKey(now time.Time) tea.Cmd {
 	action := m.talkKey.Expire(now)
-	m.obey(action)
 	if action == ptt.Send && time.Since(m.recording.began) >= api.MaxTurnSeconds*time.Second {
 		m.transcript.Note(fmt.Sprintf(m.text.Talk.TooLongRecorded, api.MaxTurnSeconds/60))
 	}
+	return m.obey(action)
 }
 
 // sampleMicrophone moves the level meter on by one bar.

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/audio"
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/theme"
@@ -34,6 +35,9 @@ const (
 
 func (a activity) animated() bool { return a >= dialling }
 
+// busy reports an answer to stop. A quick one can be over before its sound begins.
+func (m *Model) busy() bool { return m.turn != "" || m.sound.Playing != "" || m.line.HasSpeech() }
+
 func (m *Model) activity() activity {
 	switch {
 	case m.talkKey.Recording() && m.sound.Mic == audio.MicOpen:
@@ -46,11 +50,11 @@ func (m *Model) activity() activity {
 		return offline
 	case m.link != connected || m.voice.State == "":
 		return dialling
-	case m.voice.State == api.Unavailable:
+	case m.voice.State == api.Unavailable && m.turn == "":
 		return voiceUnavailable
 	case m.voice.State == api.Connecting:
 		return loading
-	case m.turn != "":
+	case m.busy():
 		return thinking
 	case m.holder != "":
 		return voiceBusy
@@ -92,12 +96,9 @@ func (m *Model) conversationState(talkKey string) []string {
 	case dialling:
 		return []string{spin(pick(m.link == reconnecting, text.Reconnecting, text.Connecting)), kept}
 	case voiceUnavailable:
-		if m.lacksModels() {
-			return []string{t.Warning.Render("○ " + text.NoModels)}
-		}
-		return []string{t.Danger.Render("✕ " + text.Unavailable), t.Muted.Render(plain.Line(m.voice.Message))}
+		return m.voiceFault()
 	case loading:
-		return []string{spin(text.Loading), kept}
+		return []string{spin(m.readying()), kept}
 	case thinking:
 		return []string{spin(pick(m.answering, text.Answering, text.Thinking))}
 	case voiceBusy:
@@ -106,11 +107,39 @@ func (m *Model) conversationState(talkKey string) []string {
 	return []string{t.Good.Render("● ") + text.Ready, hint(text.Invite[string(m.options.Mode)])}
 }
 
+func (m *Model) inCloud() bool { return m.voice.Provider != "" && m.voice.Provider != config.Local }
+
+func (m *Model) readying() string {
+	text := &m.text.State
+	if !m.inCloud() {
+		return text.Loading
+	}
+	return fmt.Sprintf(pick(m.wasReady, text.ReconnectingTo, text.ConnectingTo), plain.Line(m.voice.Provider))
+}
+
+// voiceFault tells the network's fault from the provider's. What to do about either is in the conversation.
+func (m *Model) voiceFault() []string {
+	t, text, provider := m.theme, &m.text.State, plain.Line(m.voice.Provider)
+	label, detail := text.Unavailable, plain.Line(m.voice.Message)
+	switch {
+	case m.lacksModels():
+		return []string{t.Warning.Render("○ " + text.NoModels)}
+	case m.voice.Code == api.NetworkDown:
+		label, detail = fmt.Sprintf(text.NetworkDown, provider), text.TriesAgain
+	case m.voice.Code == api.ProviderRefused:
+		label, detail = fmt.Sprintf(text.Refused, provider), text.TriesAgain
+	}
+	return []string{t.Danger.Render("✕ " + label), t.Muted.Render(detail)}
+}
+
 func (m *Model) deviceState() string {
 	t, text := m.theme, &m.text.State
 	flag := func(on bool, label string) string { return pick(on, t.Warning.Render(label), "") }
 	style, mic := m.micState()
+	// A recording fills the left side, and goes on while there is no link.
+	unlinked := m.talkKey.Recording() && (m.link != connected || m.inCloud() && m.voice.State == api.Connecting)
 	return t.Dot(
+		flag(unlinked, pick(m.wasReady, text.Reconnecting, text.Connecting)),
 		flag(m.quiet, text.Quiet),
 		flag(m.sound.Output.Fault.Unusable() && !m.quiet, text.NoSpeaker),
 		flag(m.muted, text.MicMuted),

@@ -33,6 +33,8 @@ type Options struct {
 	SessionID    string
 	NewSessionID func() string
 	Mode         ptt.Mode
+	// Hello is what the Line began with.
+	Hello api.Hello
 	// LocalModels says that this machine's models are the gateway's.
 	LocalModels bool
 }
@@ -63,11 +65,19 @@ type Model struct {
 	wasLost   bool
 	voice     api.Event // the latest VoiceConnection
 	ready     api.Event // the latest VoiceReady
-	holder    string    // another client that has the voice
+	wasReady  bool      // the voice has been, since it was chosen
+	choice    choice
+	before    choice // what a refused switch goes back to
+	switching bool   // choice has yet to take effect
+	holder    string // another client that has the voice
 
 	turn      string          // our turn in progress, if any
 	answering bool            // its answer has begun
-	open      map[string]bool // our turns that are not done: true if spoken
+	open      map[string]bool // our turns that are not done
+	started   string          // the last turn that the gateway took up
+	failed    bool            // our last turn did, and the gateway can ask it again
+	spoken    spokenTurn
+	reading   bool // the draft's files, to send it
 
 	talkKey       *ptt.Machine
 	recording     recording
@@ -115,12 +125,16 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		}
 	case tea.KeyReleaseMsg:
 		if keys.Physical(msg.Key()) == m.recording.key {
-			m.obey(m.talkKey.Release(time.Now()))
+			return m.obey(m.talkKey.Release(time.Now()))
 		}
 	case tea.BlurMsg:
-		m.obey(m.talkKey.Blur(time.Now()))
+		return m.obey(m.talkKey.Blur(time.Now()))
+	case filesRead:
+		m.takeFiles(msg)
+	case pathsFound:
+		m.offerPaths(msg)
 	case alarm:
-		m.wake(msg)
+		return m.wake(msg)
 	}
 	return nil
 }

@@ -41,33 +41,33 @@ func (m *Model) Resize(width, height int) { m.composer.Resize(width, height/4) }
 
 // Voice describes the voice for the header, the most important part first.
 func (m *Model) Voice() []string {
-	t, name := m.theme, plain.Line(m.ready.Model)
-	model := t.Muted.Render(name)
+	t, now := m.theme, m.current()
+	model := t.Muted.Render(now.Model)
 	if m.trial() {
-		model = t.Warning.Render(fmt.Sprintf(m.text.Talk.TrialShort, name))
+		model = t.Warning.Render(fmt.Sprintf(m.text.Talk.TrialShort, now.Model))
 	}
-	return []string{model, t.Muted.Render(plain.Line(m.ready.ProviderLabel))}
+	return []string{model, t.Muted.Render(now.Voice), t.Muted.Render(now.ProviderLabel)}
 }
 
-func (m *Model) trial() bool { return m.ready.Note == api.TrialModels }
+func (m *Model) trial() bool { return m.current().Note == api.TrialModels }
 
 // Composer returns the box below the state line, and the cursor within it.
 func (m *Model) Composer() ([]string, *tea.Cursor) {
 	return m.composer.View(pick(m.talkKey.Recording(), m.theme.Live, m.theme.Faint))
 }
 
-// Body returns the conversation, with the command menu over its last lines.
+// Body returns the conversation, with the menu over its last lines.
 func (m *Model) Body(width, height int) []string {
 	lines, menu := theme.Hang(" ", m.transcript.View(width-2, height)), m.menuView(height)
+	if len(menu) > 0 {
+		above := theme.Fill(lines, height-len(menu)-1)
+		return append(theme.Fill(above, height-len(menu)), menu...)
+	}
 	room := height - len(lines)
-	if welcome := m.welcome(width, room); !m.transcript.Begun() && m.canTalk() && len(welcome) <= room-len(menu) {
+	if welcome := m.welcome(width, room); !m.transcript.Begun() && m.canTalk() && len(welcome) <= room {
 		lines = append(lines, welcome...)
 	}
-	if len(menu) == 0 {
-		return lines
-	}
-	above := theme.Fill(lines, height-len(menu)-1)
-	return append(theme.Fill(above, height-len(menu)), menu...)
+	return lines
 }
 
 func (m *Model) canTalk() bool {
@@ -88,16 +88,19 @@ func (m *Model) Hints() []keys.Hint {
 		offer(true, keys.Stop, text.Discard)
 		offer(true, keys.Send, text.Send)
 	case len(m.completions()) > 0:
-		offer(true, keys.Send, text.Run)
+		offer(len(m.menu.paths) == 0, keys.Send, text.Run)
 		offer(true, keys.Complete, text.Complete)
 		if !m.composer.Recalling() {
 			hints = append(hints, m.keys.Arrows(text.Choose))
 		}
 		offer(true, keys.Stop, text.Back)
 	default:
-		busy := m.turn != "" || m.sound.Playing != ""
+		busy := m.busy()
 		offer(!m.transcript.Following(), pick(busy, keys.Bottom, keys.Stop), text.Latest)
+		offer(m.canUndo() && !busy && m.transcript.Following(), keys.Stop, text.Undo)
+		offer(m.canRetry(), keys.Retry, text.Retry)
 		offer(typing, keys.Send, text.Send)
+		offer(m.mentionAtCursor() != "", keys.Complete, text.Complete)
 		offer(typing, keys.Newline, text.Newline)
 		offer(m.canTalk(), keys.Talk, text.Talk)
 		offer(busy, keys.Stop, text.Stop)

@@ -16,6 +16,7 @@ const (
 	tool
 	failedTool
 	note
+	warning
 	problem
 )
 
@@ -27,6 +28,7 @@ type entry struct {
 	kind        kind
 	turn        string
 	text        string
+	files       []string // the names of a question's attachments
 	growing     bool
 	interrupted bool
 
@@ -65,22 +67,36 @@ func (t *Transcript) parts(e *entry) (label string, body []string) {
 	}
 	switch e.kind {
 	case said:
-		style := lipgloss.NewStyle()
-		if e.growing {
-			style = t.theme.Muted.Italic(true)
-		}
-		return t.theme.User.Bold(true).Render(t.text.You), theme.Wrap(style, e.text, t.look.width)
+		return t.theme.User.Bold(true).Render(t.text.You), t.drawQuestion(e)
 	case answer:
 		return t.theme.Accent.Bold(true).Render(t.text.Assistant), t.drawAnswer(e)
 	case tool:
 		return "", marked("▸", t.theme.Muted)
 	case failedTool:
 		return "", marked("▸", t.theme.Warning)
+	case warning:
+		return "", marked("!", t.theme.Warning)
 	case problem:
-		return "", marked("!", t.theme.Danger)
+		return "", marked("✕", t.theme.Danger)
 	default:
 		return "", marked("·", t.theme.Muted)
 	}
+}
+
+func (t *Transcript) drawQuestion(e *entry) (lines []string) {
+	unsure := t.theme.Muted.Italic(true)
+	switch {
+	case e.growing:
+		lines = theme.Wrap(unsure, e.text, t.look.width)
+	case e.text != "":
+		lines = theme.Wrap(lipgloss.NewStyle(), e.text, t.look.width)
+	case len(e.files) == 0:
+		lines = theme.Wrap(unsure, t.text.Untranscribed, t.look.width)
+	}
+	for _, name := range e.files {
+		lines = append(lines, theme.Clip(t.theme.User.Render("+ "+name), t.look.width))
+	}
+	return lines
 }
 
 // drawAnswer draws a growing answer's finished paragraphs once, and only its tail each time.

@@ -20,6 +20,8 @@ type Transcript struct {
 
 	entries  []*entry
 	messages map[messageID]*entry
+	// replied holds the turns that have an entry which belongs below their question.
+	replied map[string]bool
 
 	look   *markdown
 	height int
@@ -34,7 +36,7 @@ type messageID struct {
 
 // New returns an empty Transcript.
 func New(t *theme.Theme, text *assets.TranscriptText) *Transcript {
-	return &Transcript{theme: t, text: text, messages: map[messageID]*entry{}, look: &markdown{}}
+	return &Transcript{theme: t, text: text, messages: map[messageID]*entry{}, replied: map[string]bool{}, look: &markdown{}}
 }
 
 // Begun reports that something has been said, which notes alone are not.
@@ -44,6 +46,7 @@ func (t *Transcript) Begun() bool { return len(t.messages) > 0 }
 func (t *Transcript) Clear() {
 	t.entries, t.top = nil, nil
 	clear(t.messages)
+	clear(t.replied)
 }
 
 // Draft shows a message in progress: content replaces its text, or adds to it.
@@ -68,16 +71,41 @@ func (t *Transcript) message(turn string, role api.Role) *entry {
 	if e, ok := t.messages[messageID{turn, role}]; ok {
 		return e
 	}
-	e, at := &entry{kind: answer, turn: turn}, len(t.entries)
-	if role == api.User {
-		e.kind = said
-		for at > 0 && t.entries[at-1].turn == turn {
-			at--
+	e := &entry{kind: answer, turn: turn}
+	t.messages[messageID{turn, role}] = e
+	if role != api.User {
+		t.reply(e)
+		return e
+	}
+	e.kind = said
+	at := len(t.entries)
+	if t.replied[turn] {
+		if first := slices.IndexFunc(t.entries, func(other *entry) bool { return other.turn == turn }); first >= 0 {
+			at = first
 		}
 	}
-	t.messages[messageID{turn, role}] = e
 	t.entries = slices.Insert(t.entries, at, e)
 	return e
+}
+
+func (t *Transcript) reply(e *entry) { t.entries, t.replied[e.turn] = append(t.entries, e), true }
+
+// Attach shows the names of files with a turn's question.
+func (t *Transcript) Attach(turn string, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	e := t.message(turn, api.User)
+	e.files, e.lines = nil, nil
+	for _, name := range names {
+		e.files = append(e.files, plain.Line(name))
+	}
+}
+
+// Untranscribed keeps a question's place above its answer, with whatever draft it has, until its words come.
+func (t *Transcript) Untranscribed(turn string) {
+	e := t.message(turn, api.User)
+	e.set(e.text, false)
 }
 
 // Discard withdraws the user's draft.
@@ -126,6 +154,7 @@ func (t *Transcript) Merge(history []api.Message, waiting func(turn string) bool
 			before[e], t.entries = append(before[e], t.entries...), nil
 		}
 		t.Final(message.TurnID, message.Role, message.Content)
+		t.Attach(message.TurnID, message.Attachments)
 		if message.Interrupted {
 			t.Interrupt(message.TurnID)
 		}
@@ -149,20 +178,38 @@ func (t *Transcript) Tool(turn string, call api.ToolCall) {
 	if call.Failed {
 		e.kind, e.text = failedTool, e.text+" · "+t.text.ToolFailed
 	}
-	t.entries = append(t.entries, e)
+	t.reply(e)
 }
 
 // Note adds a quiet remark.
 func (t *Transcript) Note(text string) { t.remark(note, text) }
+
+// Warn adds something that is amiss, but stops nothing.
+func (t *Transcript) Warn(text string) { t.remark(warning, text) }
+
+// Fail says why a turn failed. If a Problem has said so already, the line moves here.
+func (t *Transcript) Fail(turn, cause string) {
+	cause = strings.TrimSpace(plain.Text(cause))
+	t.entries = slices.DeleteFunc(t.entries, func(e *entry) bool {
+		return e.kind == problem && e.turn == "" && strings.HasSuffix(e.text, cause)
+	})
+	if !t.endsWith(cause) {
+		t.reply(&entry{kind: problem, turn: turn, text: cause})
+	}
+}
 
 // Problem adds a failure. Like a note, it is not repeated while it is the last entry.
 func (t *Transcript) Problem(text string) { t.remark(problem, text) }
 
 func (t *Transcript) remark(k kind, text string) {
 	text = strings.TrimSpace(plain.Text(text))
-	if len(t.entries) == 0 || t.entries[len(t.entries)-1].text != text {
+	if !t.endsWith(text) {
 		t.entries = append(t.entries, &entry{kind: k, text: text})
 	}
+}
+
+func (t *Transcript) endsWith(text string) bool {
+	return len(t.entries) > 0 && t.entries[len(t.entries)-1].text == text
 }
 
 // LastAnswer returns the Markdown of the newest answer, or "".

@@ -60,6 +60,8 @@ type Line struct {
 	recording string // the turn that takes the microphone's audio
 	audible   string // the only turn whose speech is played
 	speech    []response
+	held      heldTurn
+	staged    bool // the gateway may still have files for the next recording
 }
 
 // New returns a Line that has yet to Open. It ends with ctx.
@@ -96,7 +98,7 @@ func (l *Line) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.hangUp()
-	l.link, l.backlog, l.recording = nil, nil, ""
+	l.link, l.backlog, l.recording, l.held = nil, nil, "", heldTurn{}
 }
 
 // Retry has another try at whatever failed: the dial, or else the gateway's voice.
@@ -178,6 +180,10 @@ func (l *Line) attach(link Link) {
 // send delivers an event of a turn, now or on the next link. A recording
 // is kept until it ends, so that a link which breaks in mid-sentence loses no word.
 func (l *Line) send(event api.Event) {
+	if event.TurnID == l.held.turn {
+		l.held.events = append(l.held.events, event)
+		return
+	}
 	l.sendNow(event)
 	switch {
 	case event.Type == api.InputCancel:

@@ -14,6 +14,7 @@ import (
 type Devices interface {
 	Record(sink func(pcm []int16))
 	StopRecording(done func())
+	EndWarmth()
 	Prime()
 	Play(id string, pcm []int16)
 	Finish(id string)
@@ -53,6 +54,13 @@ func (l *Line) receive(event api.Event) {
 
 func (l *Line) find(id string) int {
 	return slices.IndexFunc(l.speech, func(r response) bool { return r.id == id })
+}
+
+// HasSpeech reports speech that is playing, or that waits for the speaker to open.
+func (l *Line) HasSpeech() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.speech) > 0
 }
 
 // Silence stops the speech at once, and drops the rest of it as it comes.
