@@ -170,6 +170,9 @@ func (s *service) explain(err error) error {
 	case badSetup:
 		return refusal("%s refused the session (%w): check %s and %s", s.Label, err, config.RealtimeModel.Name, s.voiceSetting.Name)
 	case rejected:
+		if s.Provider == config.SpeechToSpeech {
+			return refusal("%s failed at this turn (%w): see the log of the server at %s", s.Label, err, s.urlSetting.Name)
+		}
 		return refusal("%s refused this turn (%w): if that goes on, check %s", s.Label, err, config.RealtimeModel.Name)
 	case filtered:
 		return fmt.Errorf("the content filter of %s stopped this turn: put it another way", s.Label)

@@ -88,7 +88,7 @@ func (l *link) mend(ctx context.Context, held *heldTurn, exchange session.Exchan
 		for _, answer := range held.answers {
 			l.send(clientFrame{Type: deleteItem, ItemID: answer.id})
 		}
-		return l.add(ctx, l.patience.brief, exchangeItems(exchange, asMessages)[1:]...) == nil
+		return l.add(ctx, l.patience.ack, exchangeItems(exchange, asMessages)[1:]...) == nil
 	}
 	return false
 }

@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	_ "image/png" // for image.Decode
 	"slices"
+	"strings"
 
 	"golang.org/x/image/draw"
 
@@ -69,16 +70,19 @@ func smallJPEG(data []byte) []byte {
 
 // wording is the turn's text, with the names of its attachments.
 func (t *turn) wording() string {
-	text := t.Text
+	lines := []string{t.Text}
 	var unseen []session.Attachment
 	for i, attachment := range t.Attachments {
 		if slices.ContainsFunc(t.images, func(p picture) bool { return p.attachment == i }) {
-			text += fmt.Sprintf("\n[Attached, and shown to you: %q]", attachment.Name)
+			lines = append(lines, fmt.Sprintf("[Attached, and shown to you: %q]", attachment.Name))
 		} else {
 			unseen = append(unseen, attachment)
 		}
 	}
-	return session.WithMention(text, unseen)
+	if t.Audio == nil && t.needsCarrier() {
+		lines = append(lines, "[This was typed. The hum that comes with it means nothing.]")
+	}
+	return session.WithMention(strings.Join(lines, "\n"), unseen)
 }
 
 func (t *turn) showImages(ctx context.Context, l *link) error {

@@ -27,6 +27,7 @@ const (
 type patience struct {
 	connect, write, ack time.Duration
 	brief               time.Duration // for what the user should not be kept waiting on
+	doubt               time.Duration // for what a service may refuse by saying nothing
 	answer              time.Duration
 }
 
@@ -53,6 +54,7 @@ type link struct {
 
 	reporter session.Reporter // of the latest turn
 	hearing  *hearing         // likewise; nil unless it was spoken
+	owed     *hearing         // of the latest turn that was answered
 	pieces   map[string]*piece
 	reply    *reply
 	finished map[string]bool // responses, by id
@@ -80,7 +82,7 @@ func dial(ctx context.Context, s *service, waits patience) (*link, error) {
 
 func (l *link) read() {
 	defer close(l.frames)
-	defer l.socket.CloseNow()
+	defer func() { _ = l.socket.CloseNow() }()
 	for {
 		_, data, err := l.socket.Read(l.ctx)
 		if err != nil {

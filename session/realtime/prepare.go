@@ -17,11 +17,9 @@ const longerThanAnyPause = api.MaxTurnSeconds * time.Second
 // prepare leaves the Voice with a link that is set up for the turn, and holds its history.
 func (t *turn) prepare(ctx context.Context) error {
 	v := t.voice
+	t.stage = unsure
 	if v.link != nil && !t.suits(ctx, v.link) {
-		if len(v.link.held) > len(t.History) {
-			v.hangUp() // its last turn was thrown away, words and all
-		}
-		v.retire()
+		v.hangUp()
 	}
 	fresh := v.link == nil
 	if fresh {

@@ -16,6 +16,7 @@ const (
 	chunkSize  = second / 10
 	shortestOK = second / 4 // anything shorter is a tap on the key
 	leastSound = second / 10
+	keptLead   = 5 * second // of a long wait for speech
 
 	// soundLevel is the RMS, about -60 dBFS, below which a frame holds no speech on any microphone.
 	soundLevel = 32
@@ -25,8 +26,9 @@ const (
 
 // A recording is all that the user has said in a turn, kept to be sent again on a new link.
 type recording struct {
-	source <-chan []int16 // nil once it is over
-	pcm    []int16
+	source     <-chan []int16 // nil once it is over
+	continuous bool           // it may begin long before the speech
+	pcm        []int16
 	// sound is how much of pcm, up to measured, is more than silence.
 	sound, measured int
 }
@@ -34,6 +36,9 @@ type recording struct {
 func (r *recording) take(pcm []int16, open bool) {
 	if !open {
 		r.source = nil
+	}
+	if r.continuous && !r.audible() && len(r.pcm) > 2*keptLead {
+		r.forget(len(r.pcm) - keptLead) // a muted microphone's silence is not worth paying for
 	}
 	r.pcm = append(r.pcm, pcm...)
 	for ; r.measured+frameSize <= len(r.pcm); r.measured += frameSize {
@@ -61,7 +66,7 @@ func (r *recording) audible() bool { return r.sound >= leastSound && len(r.pcm) 
 // forget drops the first n samples.
 func (r *recording) forget(n int) {
 	rest := r.pcm[n:]
-	*r = recording{source: r.source}
+	*r = recording{source: r.source, continuous: r.continuous}
 	r.take(rest, true)
 }
 

@@ -13,8 +13,9 @@ import (
 
 // A reply is one response of the model, from when it is expected.
 type reply struct {
-	turn context.Context // once this is done, nothing more is passed on
-	held *heldTurn
+	turn  context.Context // once this is done, nothing more is passed on
+	muted bool            // likewise
+	held  *heldTurn
 
 	requested bool // by us, or begun by the service
 	progress  int  // counts its frames
@@ -64,6 +65,9 @@ func (l *link) follow(frame serverFrame) error {
 	case responseDone:
 		l.finish(frame.Response)
 	}
+	if l.hearing != nil && (r.shown || r.calling()) {
+		l.owed = l.hearing
+	}
 	return nil
 }
 
@@ -76,11 +80,13 @@ func (l *link) finish(outcome response) {
 	}
 	if r := l.reply; outcome.Details.Reason == "turn_detected" && !r.shown && !r.calling() {
 		// The user went on speaking, and the service will answer it all.
-		*r = *newReply(r.turn, r.held)
+		r.requested, r.streamed = false, false
 	} else {
 		r.outcome = &outcome
 	}
 }
+
+func (r *reply) wanted() bool { return !r.muted && r.turn.Err() == nil }
 
 func (r *reply) calling() bool { return len(r.callNames)+len(r.calls) > 0 }
 
@@ -101,14 +107,14 @@ func (r *reply) speak(to session.Reporter, frame serverFrame) {
 	whole := len(sound) &^ 1
 	r.oddByte = slices.Clone(sound[whole:])
 	r.held.answer(frame.ItemID).samples += whole / 2
-	if whole > 0 && r.turn.Err() == nil {
+	if whole > 0 && r.wanted() {
 		r.shown = true
 		to.Speak(audio.Samples(sound[:whole]))
 	}
 }
 
 func (r *reply) write(to session.Reporter, text string) {
-	if text != "" && r.turn.Err() == nil {
+	if text != "" && r.wanted() {
 		r.shown = true
 		to.Write(text)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxFailures = 4
+	maxFailures = 6
 	firstPause  = 100 * time.Millisecond
 	maxPause    = 3 * time.Second
 	// retryFor ends the tries sooner if they are slow, and later if the service is only busy.
@@ -46,14 +46,10 @@ func (t *turn) persist(ctx context.Context, try func(context.Context) error) err
 		if t.recording.open() && time.Since(began) > steadyAfter && v.link != nil {
 			run = streak{}
 		}
+		v.hangUp()
 		if final := t.judge(err, &run); final != nil {
-			if t.midAnswer() {
-				v.retire()
-			}
-			v.hangUp()
 			return final
 		}
-		v.hangUp()
 		t.pause(ctx, kindOf(err), run)
 	}
 	return ctx.Err()
@@ -65,8 +61,10 @@ func (t *turn) midAnswer() bool { return t.reply != nil && t.reply.shown }
 func (t *turn) judge(err error, run *streak) error {
 	s, kind := t.voice.service, kindOf(err)
 	switch {
+	case kind == filtered:
+		t.withhold()
+		return s.explain(err)
 	case kind.lasting():
-		t.voice.filtered[t.ID] = kind == filtered
 		return s.explain(err)
 	case t.midAnswer():
 		return &session.CodedError{Code: api.AnswerDropped, Err: fmt.Errorf("the answer from %s broke off (%w)", s.Label, err)}
@@ -90,6 +88,16 @@ func (t *turn) judge(err error, run *streak) error {
 	return nil
 }
 
+// withhold keeps out of later replays this turn, and any that may have been stopped before this Voice was made.
+func (t *turn) withhold() {
+	t.voice.filtered[t.ID] = true
+	for _, exchange := range t.History {
+		if len(exchange.Steps) == 0 {
+			t.voice.filtered[exchange.TurnID] = true
+		}
+	}
+}
+
 func (t *turn) keyHeld() bool { return t.EndAfter == 0 && t.recording.open() }
 
 // pause backs off, unless this is the first failure: that is most often a link that had gone idle.
@@ -101,7 +109,7 @@ func (t *turn) pause(ctx context.Context, kind faultKind, run streak) {
 		t.waiting = true
 		t.Reconnecting(true)
 	}
-	over := time.After(min(firstPause<<min(run.failures-1, 8), maxPause))
+	over := time.After(min(firstPause<<min(run.failures-2, 8), maxPause))
 	for {
 		select {
 		case pcm, open := <-t.recording.source:

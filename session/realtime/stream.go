@@ -15,8 +15,6 @@ const (
 	shortestCommit = second / 2
 	// A long recording is committed at the first pause in this last stretch before the limit.
 	commitWindow = 5 * second
-	// keptLead is how much of a long wait for speech is sent again on a new link.
-	keptLead = 5 * second
 
 	// A service is trusted to take in audio so many times faster than it plays.
 	intakeSpeed = 16
@@ -191,7 +189,7 @@ func (t *turn) streamUntilPause(ctx context.Context, l *link) error {
 		return err
 	}
 	l.sendPause()
-	err := l.await(ctx, l.patience.brief+t.recording.duration()/intakeSpeed, spoke)
+	err := l.await(ctx, l.patience.doubt+t.recording.duration()/intakeSpeed, spoke)
 	if kindOf(err) == stalled {
 		return session.ErrNoSpeech
 	}

@@ -8,12 +8,8 @@ import (
 	"qwenaudio/session"
 )
 
-const (
-	// maxReplies stops a model that will not stop calling tools.
-	maxReplies = 16
-	// maxItemBytes keeps an item, escapes and all, within DashScope's frames of 256 KiB.
-	maxItemBytes = 40 << 10
-)
+// An item of so many characters, escapes and all, fits DashScope's frames of 256 KiB.
+const maxItemLength = 40 << 10
 
 // A turn is one Run, over as many links as it takes.
 type turn struct {
@@ -44,12 +40,15 @@ const (
 )
 
 func newTurn(v *Voice, request session.Turn) *turn {
-	return &turn{Turn: request, voice: v, recording: recording{source: request.Audio}, images: pictures(request.Attachments, v.service.Images)}
+	return &turn{
+		Turn: request, voice: v, images: pictures(request.Attachments, v.service.Images),
+		recording: recording{source: request.Audio, continuous: request.EndAfter > 0},
+	}
 }
 
 // attempt takes the turn from its start, on one link.
 func (t *turn) attempt(ctx context.Context) error {
-	t.stage, t.reply, t.aside, t.sentImages, t.paused = unsure, nil, "", false, 0
+	t.reply, t.aside, t.sentImages, t.paused = nil, "", false, 0
 	t.held = &heldTurn{id: t.ID, mendable: true}
 	if err := t.prepare(ctx); err != nil {
 		return err
@@ -64,8 +63,7 @@ func (t *turn) attempt(ctx context.Context) error {
 		return err
 	}
 	if t.reply.outcome.Status != "completed" || t.reply.calling() || l.speaking {
-		t.stage = unsure
-		t.windUp()
+		t.voice.hangUp()
 	}
 	return nil
 }
@@ -112,105 +110,23 @@ func (t *turn) tell(ctx context.Context, l *link, text string) error {
 	}
 	t.enter(l)
 	if t.voice.refusesText {
-		t.aside = joinSections(t.aside, fmt.Sprintf("The user's next message comes with this text, and may have no sound but a hum. Answer it: %q", text))
+		t.aside = joinSections(t.aside, fmt.Sprintf("The user's next message comes with this text, which you are to answer: %q", text))
 		t.held.mendable, t.held.id = false, "" // it is gone with these instructions, so the next turn must replay it
 		return l.configure(ctx, t.setup(l))
 	}
 	var items []item
-	for part := range slices.Chunk([]rune(text), maxItemBytes) {
+	for part := range slices.Chunk([]rune(text), maxItemLength) {
 		items = append(items, userMessage(string(part)))
 	}
 	if !l.service.Omni {
 		return l.add(ctx, l.patience.ack, items...)
 	}
-	err := l.add(ctx, 2*l.patience.brief, items...)
+	err := l.add(ctx, l.patience.doubt, items...)
 	if kind := kindOf(err); kind == rejected || kind == stalled {
 		t.voice.refusesText = true
 		return &fault{adapted, "text was not taken: " + err.Error()}
 	}
 	return err
-}
-
-// answer has the model reply, and runs its calls, until it has no more.
-func (t *turn) answer(ctx context.Context, l *link) error {
-	t.enter(l)
-	earlier := slices.Clone(t.done)
-	var results []string
-	for round := range maxReplies {
-		t.stage = answering
-		if round > 0 || l.hearing == nil || !l.hearing.detected {
-			t.reply.requested = true
-			l.send(clientFrame{Type: createResponse})
-		}
-		if err := t.awaitReply(ctx, l); err != nil {
-			return err
-		}
-		calls := t.reply.calls
-		if len(calls) == 0 || t.reply.outcome.Status != "completed" {
-			return nil
-		}
-		t.stage, t.reply = unsure, newReply(ctx, t.held)
-		l.reply = t.reply
-		var outputs []item
-		for _, call := range calls {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			result := t.call(ctx, call, earlier)
-			results = append(results, result)
-			outputs = append(outputs, item{Type: outputItem, CallID: call.ID, Output: clip(result, maxItemBytes)})
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := l.add(ctx, l.patience.ack, outputs...); err != nil {
-			return err
-		}
-		t.held.version.results = digest(results...)
-	}
-	return &fault{endless, "the model kept calling tools, and was stopped"}
-}
-
-// call runs a tool, unless the same call was made on a link that then broke.
-func (t *turn) call(ctx context.Context, call session.Call, earlier []session.Call) string {
-	for _, made := range earlier {
-		if made.Name == call.Name && made.Arguments == call.Arguments {
-			return made.Result
-		}
-	}
-	call.Result = t.Call(ctx, call)
-	t.done = append(t.done, call)
-	return call.Result
-}
-
-// awaitReply waits until the reply is over, for as long as it keeps coming.
-func (t *turn) awaitReply(ctx context.Context, l *link) error {
-	r := t.reply
-	nothingSaid := func() bool { return !r.shown && len(t.done) == 0 && !l.speaking && l.hearing.wordless() }
-	// Audio that was on its way when the service ended the turn may have begun another, which nothing would end.
-	resumed := func() bool { return l.speaking && l.seen[speechStarted] > t.paused }
-	for r.outcome == nil {
-		progress := r.progress
-		if err := l.await(ctx, l.patience.answer, func() bool { return r.progress != progress || resumed() || nothingSaid() }); err != nil {
-			return err
-		}
-		if nothingSaid() {
-			return session.ErrNoSpeech
-		}
-		if resumed() {
-			t.paused = l.seen[speechStarted]
-			l.sendPause()
-		}
-	}
-	switch outcome := r.outcome; {
-	case outcome.Status == "completed", outcome.Status == "incomplete" && r.shown:
-		return nil
-	case outcome.Status == "cancelled":
-		return &fault{broken, "the service cancelled the answer"}
-	default:
-		cause := outcome.Details.Error
-		return l.service.complained(complaint{cause.Type, cause.Code + outcome.Details.Reason, cause.Message, outcome.Status}, rejected)
-	}
 }
 
 // windUp leaves the link fit for the next turn after one that ended early, or gives it up.
@@ -226,18 +142,12 @@ func (t *turn) windUp() {
 	if t.stage == answering && l.cancel(t.reply) && !t.reply.calling() && !l.speaking && !l.service.AlwaysDetects {
 		return
 	}
-	if t.reply != nil && (t.reply.shown || len(t.done) > 0) {
-		t.voice.retire()
-	}
 	t.voice.hangUp()
 }
 
 // cancel stops a reply, and reports whether the service has confirmed its end.
 func (l *link) cancel(r *reply) bool {
-	silenced, silence := context.WithCancel(r.turn)
-	silence()
-	r.turn = silenced
-	if !r.requested {
+	if r.muted = true; !r.requested {
 		return false
 	}
 	over := func() bool { return r.outcome != nil }

@@ -49,7 +49,7 @@ func New(settings config.Values, log *slog.Logger) *Voice {
 		v.replayForm = v.service.Replay
 		v.waits = patience{
 			connect: 10 * time.Second, write: 15 * time.Second, ack: 10 * time.Second, brief: 2 * time.Second,
-			answer: time.Duration(v.service.AnswerSeconds) * time.Second,
+			doubt: 5 * time.Second, answer: time.Duration(v.service.AnswerSeconds) * time.Second,
 		}
 	}
 	return v
@@ -118,31 +118,30 @@ func (v *Voice) serve() {
 		case frame, open := <-frames:
 			if err := v.link.observe(frame, open); err != nil {
 				v.log.Debug("realtime.closed", "provider", v.service.Provider, "message", err)
-				v.retire()
+				v.hangUp()
 			}
 		case <-v.life.Done():
-			v.retire()
+			v.hangUp()
 			return
 		}
 	}
 }
 
-// retire hangs up, once the last turn's words have had a moment to come.
-func (v *Voice) retire() {
-	if l := v.link; l != nil && l.hearing.pending() {
-		if l.await(context.Background(), v.waits.brief, func() bool { return l.hearing.told }) != nil {
-			l.hearing.tell()
-		}
-	}
-	v.hangUp()
-}
-
+// hangUp closes the link, once the words of an answered turn have had a moment to come.
 func (v *Voice) hangUp() {
-	if v.link != nil {
-		v.link.close()
-		v.link = nil
+	l := v.link
+	if l == nil {
+		return
 	}
+	v.link = nil
 	v.setConnected(false)
+	if l.reply != nil {
+		l.reply.muted = true
+	}
+	if owed := l.owed; owed.pending() && l.await(context.Background(), l.patience.brief, func() bool { return owed.told }) != nil {
+		owed.tell()
+	}
+	l.close()
 }
 
 func (v *Voice) setConnected(connected bool) {

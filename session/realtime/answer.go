@@ -1,0 +1,93 @@
+package realtime
+
+import (
+	"context"
+	"slices"
+
+	"qwenaudio/session"
+)
+
+// maxReplies stops a model that will not stop calling tools.
+const maxReplies = 16
+
+// answer has the model reply, and runs its calls, until it has no more.
+func (t *turn) answer(ctx context.Context, l *link) error {
+	t.enter(l)
+	earlier := slices.Clone(t.done)
+	var results []string
+	for round := range maxReplies {
+		t.stage = answering
+		if round > 0 || l.hearing == nil || !l.hearing.detected {
+			t.reply.requested = true
+			l.send(clientFrame{Type: createResponse})
+		}
+		if err := t.awaitReply(ctx, l); err != nil {
+			return err
+		}
+		calls := t.reply.calls
+		if len(calls) == 0 || t.reply.outcome.Status != "completed" {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		t.stage, t.reply = unsure, newReply(ctx, t.held)
+		l.reply = t.reply
+		var outputs []item
+		for _, call := range calls {
+			result := t.call(ctx, call, earlier)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			results = append(results, result)
+			outputs = append(outputs, item{Type: outputItem, CallID: call.ID, Output: clip(result, maxItemLength)})
+		}
+		if err := l.add(ctx, l.patience.ack, outputs...); err != nil {
+			return err
+		}
+		t.held.version.results = digest(results...)
+	}
+	return &fault{endless, "the model kept calling tools, and was stopped"}
+}
+
+// call runs a tool, unless the same call was made on a link that then broke.
+func (t *turn) call(ctx context.Context, call session.Call, earlier []session.Call) string {
+	for _, made := range earlier {
+		if made.Name == call.Name && made.Arguments == call.Arguments {
+			return made.Result
+		}
+	}
+	call.Result = t.Call(ctx, call)
+	t.done = append(t.done, call)
+	return call.Result
+}
+
+// awaitReply waits until the reply is over, for as long as it keeps coming.
+func (t *turn) awaitReply(ctx context.Context, l *link) error {
+	r := t.reply
+	nothingSaid := func() bool { return !r.shown && len(t.done) == 0 && !l.speaking && l.hearing.wordless() }
+	// Audio that was on its way when the service ended the turn may have begun another, which nothing would end.
+	resumed := func() bool { return l.speaking && l.seen[speechStarted] > t.paused }
+	for r.outcome == nil {
+		progress := r.progress
+		if err := l.await(ctx, l.patience.answer, func() bool { return r.progress != progress || resumed() || nothingSaid() }); err != nil {
+			return err
+		}
+		if nothingSaid() {
+			return session.ErrNoSpeech
+		}
+		if resumed() {
+			t.paused = l.seen[speechStarted]
+			l.sendPause()
+		}
+	}
+	switch outcome := r.outcome; {
+	case outcome.Status == "completed", outcome.Status == "incomplete" && r.shown:
+		return nil
+	case outcome.Status == "cancelled":
+		return &fault{broken, "the service cancelled the answer"}
+	default:
+		cause := outcome.Details.Error
+		return l.service.complained(complaint{cause.Type, cause.Code + outcome.Details.Reason, cause.Message, outcome.Status}, rejected)
+	}
+}
