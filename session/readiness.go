@@ -50,23 +50,23 @@ func (d Description) event(provider string) api.Event {
 }
 
 // followVoice keeps the client's view of its voice true to how a turn ended.
-func (s *Session) followVoice(client *Client, outcome error) {
+func (s *Session) followVoice(t *turn, outcome error) {
 	coded, ok := errors.AsType[*CodedError](outcome)
 	switch {
 	case ok && coded.Code != api.AnswerDropped:
-		client.tell(api.Unavailable, outcome)
-	case outcome == nil && client.unavailable:
-		s.ready(client)
+		t.client.tell(api.Unavailable, outcome)
+	case t.waiting || outcome == nil && t.client.unavailable:
+		s.ready(t.client)
 	}
 }
 
-// reconnecting tells the client when the turn starts or stops waiting for a link.
-func (t *turn) reconnecting(waiting bool) {
-	switch was := t.waiting; {
-	case waiting && !was:
+// reconnecting tells the client when a turn starts or stops waiting for a link.
+func (s *Session) reconnecting(t *turn, waiting bool) {
+	switch {
+	case waiting && !t.waiting:
 		t.client.tell(api.Connecting, nil)
-	case was && !waiting:
-		t.client.tell(api.Connected, nil)
+	case t.waiting && !waiting:
+		s.ready(t.client)
 	}
 	t.waiting = waiting
 }

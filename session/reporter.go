@@ -52,7 +52,7 @@ func (r reporter) SpeechEnded() { r.do(r.t.commit) }
 
 func (r reporter) Used(model string, tokens usage.Tokens) { r.t.client.Used(model, tokens) }
 
-func (r reporter) Reconnecting(waiting bool) { r.do(func() { r.t.reconnecting(waiting) }) }
+func (r reporter) Reconnecting(waiting bool) { r.do(func() { r.s.reconnecting(r.t, waiting) }) }
 
 func (r reporter) Write(text string) {
 	r.answer(func() {

@@ -162,7 +162,7 @@ func (s *Session) finish(t *turn, err error) {
 		t.client.failed = t
 		s.end(t, api.Failed)
 	}
-	s.followVoice(t.client, err)
+	s.followVoice(t, err)
 }
 
 // interrupt stops the current turn and its sound. A running tool goes on.
@@ -181,13 +181,13 @@ func (s *Session) stopTurn() {
 		s.broadcast(t.event(api.Event{Type: api.ResponseInterrupted}))
 	}
 	s.end(t, api.Cancelled)
+	s.followVoice(t, context.Canceled)
 }
 
 // end sends the turn's last events; reason says why, if no words were heard.
 func (s *Session) end(t *turn, reason string) {
 	t.cancel()
 	t.recording, s.current = false, nil
-	t.reconnecting(false)
 	if !t.announced {
 		return
 	}

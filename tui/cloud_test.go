@@ -135,11 +135,11 @@ func TestALocalModelIsNeverAskedOfTheCloud(t *testing.T) {
 	converse(t, Options{Hello: api.Hello{Settings: settings}}, func(s *session) {
 		s.receive(api.Event{Type: api.VoiceConnection, State: api.Connected, Provider: config.Local})
 		s.submit("/model tiny")
-		if got := s.connectedWith("tiny", "").Settings[config.Provider.Name]; got != config.Local {
+		if got := s.connectedWith("tiny", "").RealtimeProvider; got != config.Local {
 			s.Errorf("the provider is %s", got)
 		}
 		s.submit("/model " + plus)
-		if got := s.connectedWith(plus, "").Settings[config.Provider.Name]; got != config.DashScope {
+		if got := s.connectedWith(plus, "").RealtimeProvider; got != "" {
 			s.Errorf("the provider is %s", got)
 		}
 	})

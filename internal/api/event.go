@@ -231,9 +231,10 @@ type Hello struct {
 	BinaryAudio bool `json:"binaryAudio,omitempty"`
 	// NoDevice marks a client whose audio is files: it never competes for the voice, and sends no playback receipts.
 	NoDevice bool `json:"noDevice,omitempty"`
-	// RealtimeModel and RealtimeVoice replace those of the settings. The model may be another provider's, or a provider's name.
-	RealtimeModel string `json:"realtimeModel,omitempty"`
-	RealtimeVoice string `json:"realtimeVoice,omitempty"`
+	// These replace the settings' own. With no provider, the model may be another provider's, or a provider's name.
+	RealtimeProvider string `json:"realtimeProvider,omitempty"`
+	RealtimeModel    string `json:"realtimeModel,omitempty"`
+	RealtimeVoice    string `json:"realtimeVoice,omitempty"`
 	// Settings are the client's own, and count only on the private socket.
 	Settings map[string]string `json:"settings,omitempty"`
 }

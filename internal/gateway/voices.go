@@ -27,7 +27,7 @@ func withChoice(settings config.Values, hello *api.Hello) config.Values {
 	} else if provider != "" {
 		model = ""
 	}
-	settings = settings.WithProvider(cmp.Or(provider, settings.Provider()))
+	settings = settings.WithProvider(cmp.Or(config.ProviderNamed(hello.RealtimeProvider), provider, settings.Provider()))
 	set := func(value string, names ...*config.Setting) {
 		for _, setting := range names {
 			if value != "" {

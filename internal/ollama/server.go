@@ -100,6 +100,9 @@ func (s *Server) BaseURL() string { return "http://" + s.address + "/v1" }
 // PID is the server's process id, and that of the group that holds its runners.
 func (s *Server) PID() int { return s.child.PID() }
 
+// Pause takes the server off the processor until resume is called.
+func (s *Server) Pause() (resume func()) { return s.child.Pause() }
+
 // Done closes once the server has exited.
 func (s *Server) Done() <-chan struct{} { return s.child.Done() }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/exec"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -21,6 +22,9 @@ type Child struct {
 	pid  int
 	done chan struct{}
 	err  error // written before done closes
+
+	mu     sync.Mutex
+	pauses int
 }
 
 // Start runs cmd in a process group of its own. The group ends when cmd exits,
@@ -74,11 +78,27 @@ func (c *Child) Wait() error {
 // Stop asks the group to end, kills it after grace, and waits for the child.
 func (c *Child) Stop(grace time.Duration) {
 	c.signal(syscall.SIGTERM)
+	c.signal(syscall.SIGCONT)
 	select {
 	case <-c.done:
 	case <-time.After(grace):
 		c.signal(syscall.SIGKILL)
 		<-c.done
+	}
+}
+
+// Pause freezes the group until every pause has been resumed.
+func (c *Child) Pause() (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pauses++
+	c.signal(syscall.SIGSTOP)
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.pauses--; c.pauses == 0 {
+			c.signal(syscall.SIGCONT)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package local
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -10,6 +11,10 @@ import (
 	"qwenaudio/internal/queue"
 	"qwenaudio/session"
 )
+
+// With fewCores or fewer, writing and synthesis take turns. Side by side, each one's
+// threads spin while they wait for a core that the other holds, and both take several times as long.
+const fewCores = 4
 
 // A reply is an answer in the making. Nothing of it reaches the user, and none
 // of its tools runs, until it is delivered, so it can start on a guess.
@@ -72,11 +77,22 @@ func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *
 
 func (r *reply) speak(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {
 	engine, err := p.speech.wait(ctx)
+	if err == nil {
+		err = engine.Ready(ctx)
+	}
 	if err != nil {
 		return err
 	}
+	say := func(ctx context.Context, phrase string) ([]int16, int, error) {
+		if p.server != nil && runtime.NumCPU() <= fewCores {
+			if server, err := p.server.wait(ctx); err == nil {
+				defer server.Pause()()
+			}
+		}
+		return engine.Say(ctx, phrase)
+	}
 	reader := narrator{
-		say: engine.Say, letterCost: &engine.letterCost, delivered: r.delivered,
+		say: say, letterCost: &engine.letterCost, delivered: r.delivered,
 		play: func(pcm []int16) { r.reports.Push(func() { turn.Speak(pcm) }) },
 	}
 	return reader.read(ctx, written)

@@ -3,7 +3,6 @@ package talk
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 // A choice is what the user picked in place of the settings.
 type choice struct {
 	model, voice string
-	local        bool // model is one of the local voice's
+	provider     string // whose model it is, unless its name tells
 }
 
 func providers() []string {
@@ -59,8 +58,10 @@ func (m *Model) choose(command, name string) {
 	case command == keys.VoiceCommand:
 		next.voice = name
 	default:
-		namesProvider := config.ProviderNamed(name) != "" || strings.Contains(name, "realtime")
-		next = choice{model: name, local: m.voice.Provider == config.Local && !namesProvider}
+		next = choice{model: name}
+		if config.ProviderNamed(name) == "" && !strings.Contains(name, "realtime") {
+			next.provider = m.voice.Provider
+		}
 	}
 	m.switchTo(next)
 }
@@ -94,11 +95,7 @@ func (m *Model) switchTo(next choice) {
 	m.transcript.Follow()
 
 	hello := m.options.Hello
-	hello.RealtimeModel, hello.RealtimeVoice = next.model, next.voice
-	if next.local && hello.Settings != nil { // or a cloud provider in the settings would be asked for that model
-		hello.Settings = maps.Clone(hello.Settings)
-		hello.Settings[config.Provider.Name] = config.Local
-	}
+	hello.RealtimeProvider, hello.RealtimeModel, hello.RealtimeVoice = next.provider, next.model, next.voice
 	m.line.Greet(hello)
 }
 
