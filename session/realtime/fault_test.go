@@ -55,6 +55,7 @@ func TestSessionIsRenewedAheadOfItsCap(t *testing.T) {
 }
 
 func TestDropInMidAnswerCanBeRetried(t *testing.T) {
+	t.Parallel()
 	inWorlds(t, all, extremes, func(s scene) {
 		s.server.Reply(standin.Reply{Text: story, DropAt: standin.MidAudio}, standin.Reply{Text: "Once more."})
 		s.failed(s.say(speech(time.Second)), api.AnswerDropped)
@@ -65,6 +66,7 @@ func TestDropInMidAnswerCanBeRetried(t *testing.T) {
 }
 
 func TestDropAfterACallDoesNotRunItAgain(t *testing.T) {
+	t.Parallel()
 	inWorlds(t, all, extremes, func(s scene) {
 		calls := standin.Reply{Calls: []standin.Call{clockCall}}
 		s.server.Reply(calls, standin.Reply{DropAt: standin.BeforeAudio}, calls, standin.Reply{Text: "It is noon."})
@@ -75,12 +77,14 @@ func TestDropAfterACallDoesNotRunItAgain(t *testing.T) {
 }
 
 func TestStalledAnswerIsAskedForAgain(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, standin.Options{Dialect: standin.OpenAI}, func(k *talk) { k.voice.Hurry(time.Second) })
 	s.server.Reply(standin.Reply{Hold: standin.NewGate(standin.BeforeAudio)}, standin.Reply{Text: story, Hold: standin.NewGate(standin.MidAudio)})
 	s.failed(s.write("Hello?"), api.AnswerDropped, "in time")
 }
 
 func TestOutage(t *testing.T) {
+	t.Parallel()
 	inWorlds(t, hosted, extremes, func(s scene) {
 		s.server.Refuse(3, standin.ServerError)
 		s.server.Drop()
@@ -98,6 +102,7 @@ func TestOutage(t *testing.T) {
 }
 
 func TestOutageDoesNotCutOffASpeaker(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, standin.Options{Dialect: standin.Audio})
 	s.server.Refuse(6, standin.ServerError)
 	s.server.Drop()

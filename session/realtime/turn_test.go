@@ -182,6 +182,15 @@ func TestContinuousAudio(t *testing.T) {
 	}, continuous)
 }
 
+func TestSpeechThatResumesAtOnceDoesNotHang(t *testing.T) {
+	inWorlds(t, all, extremes, func(s scene) {
+		s.stream(slices.Concat(speech(time.Second), quiet(900*time.Millisecond), speech(time.Second)))
+		s.until("a turn", func() bool { return len(s.sent(api.TurnStarted, "")) > 0 })
+		s.turnID = s.sent(api.TurnStarted, "")[0].TurnID
+		s.answered(s.outcome(), standin.DefaultReply)
+	}, continuous)
+}
+
 func TestMutedMicrophoneIsNotPaidFor(t *testing.T) {
 	s := newScene(t, standin.Options{Dialect: standin.Audio}, continuous)
 	s.stream(slices.Concat(quiet(time.Minute), speech(time.Second), quiet(time.Second)))
