@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"maps"
+	"strings"
 )
 
 // Values of Provider.
@@ -48,6 +49,11 @@ var providerName = oneOf(Local, DashScope+"|qwen", OpenAI+"|gpt-live|gptlive|gpt
 func ProviderNamed(name string) string {
 	provider, _ := providerName(name, "")
 	return provider
+}
+
+// TellsProvider reports whether a model's name says which provider is meant. A local "gpt-oss" does not.
+func TellsProvider(model string) bool {
+	return ProviderNamed(model) != "" || strings.Contains(model, "realtime")
 }
 
 // Provider is the voice in effect.

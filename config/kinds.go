@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	languages "golang.org/x/text/language"
 )
 
 // A kind checks a value and returns its usual form. Relative paths start from
@@ -86,7 +88,7 @@ func longToken(value, base string) (string, error) {
 // language takes a code such as "en", or a locale such as "zh_CN".
 func language(value, _ string) (string, error) {
 	code := languageCode(value)
-	if len(code) < 2 || len(code) > 3 {
+	if _, err := languages.ParseBase(code); err != nil {
 		return "", errors.New("must be a language code such as en or zh")
 	}
 	return code, nil
@@ -115,7 +117,11 @@ func path(value, base string) (string, error) {
 func nameOrPath(value, base string) (string, error) {
 	for _, prefix := range []string{"/", "./", "../", "~/"} {
 		if strings.HasPrefix(value, prefix) {
-			return path(value, base)
+			absolute, err := path(value, base)
+			if _, missing := os.Stat(absolute); err == nil && missing != nil {
+				err = errors.New("names a file or folder that is not there")
+			}
+			return absolute, err
 		}
 	}
 	return value, nil

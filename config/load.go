@@ -19,6 +19,8 @@ type Config struct {
 	Sources map[*Setting]Source
 	// Problems are bad values and unreadable files. Their settings keep their defaults.
 	Problems []error
+	// PortProblem is a bad PORT in the environment, where it may be meant for another program. Only a listener minds it.
+	PortProblem error
 	// Warnings are lines that were passed over.
 	Warnings []string
 }
@@ -75,7 +77,11 @@ func (c *Config) Err() error { return errors.Join(c.Problems...) }
 // Blame records a problem that only a setting's user could see; cause continues the sentence "NAME …".
 func (c *Config) Blame(setting *Setting, cause error) {
 	source := c.Sources[setting]
-	c.Problems = append(c.Problems, fmt.Errorf("%s in %s %w", source.Key, source, cause))
+	if problem := fmt.Errorf("%s in %s %w", source.Key, source, cause); setting == Port && source.File == "" {
+		c.PortProblem = problem
+	} else {
+		c.Problems = append(c.Problems, problem)
+	}
 	delete(c.Values, setting.Name)
 }
 
@@ -93,7 +99,24 @@ func (c *Config) read(path string) fileLayer {
 	for _, line := range strayLines {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not KEY=value, and is ignored", Source{File: path, Line: line}))
 	}
+	for key, found := range assignments {
+		if swallowsSetting(found.value) {
+			c.Problems = append(c.Problems, fmt.Errorf("%s in %s opens a quote that runs over other settings: close it", key, Source{File: path, Line: found.line}))
+			delete(assignments, key) // it may hold a secret
+		}
+	}
 	return fileLayer{path, assignments}
+}
+
+func swallowsSetting(value string) bool {
+	_, laterLines, _ := strings.Cut(value, "\n")
+	inside, _ := parseDotenv(laterLines)
+	for setting := range All {
+		if _, ok := inside[setting.Name]; ok {
+			return true
+		}
+	}
+	return false
 }
 
 func lookUp(key string, layers []fileLayer) (string, Source) {

@@ -47,7 +47,7 @@ func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"quotes":        "DASHSCOPE_API_KEY=\"a$HOME${b}\\c\" # mine\nQWEN_AUDIO_INPUT_DEVICE='麦克风 2'\n",
 		"duplicates":    "DASHSCOPE_API_KEY=old\n" + clean,
 		"a stray line":  "some words\n" + clean,
-		"a long quote":  "OTHER=`one\nPORT=x`\n" + clean,
+		"a long quote":  "OTHER=`one\ntwo=x`\n" + clean,
 		"comment and =": "# PORT=x\n" + clean,
 	} {
 		config := Load(home(t, content), "")
@@ -72,13 +72,14 @@ func TestTheHighestLayerDecidesEvenWhenEmpty(t *testing.T) {
 }
 
 func TestABadValueNamesItsKeyFileAndLine(t *testing.T) {
-	dirs := home(t, "OTHER='one\ntwo'\n\nPORT=http\nQWEN_AUDIO_AGENT_ACCESS_TOKEN=hunter2\nHOST=“here”\n")
+	dirs := home(t, "OTHER='one\ntwo'\n\nPORT=http\nQWEN_AUDIO_AGENT_ACCESS_TOKEN=hunter2\nHOST=“here”\nQWEN_AUDIO_INPUT_DEVICE=\"USB\nDASHSCOPE_API_KEY=hunter2\nX=\"y\"\n")
 	config := Load(dirs, "")
 	message := config.Err().Error()
 	for _, want := range []string{
 		"PORT in " + dirs.File() + " line 4 must be a port number",
 		"QWEN_AUDIO_AGENT_ACCESS_TOKEN in " + dirs.File() + " line 5 must have 24",
 		"line 6 has curly quotes",
+		"line 7 opens a quote",
 	} {
 		if !strings.Contains(message, want) {
 			t.Errorf("%q is missing from:\n%s", want, message)

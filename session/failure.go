@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"strings"
 
 	"qwenaudio/internal/api"
 )
@@ -14,6 +15,13 @@ type CodedError struct {
 
 func (e *CodedError) Error() string { return e.Err.Error() }
 func (e *CodedError) Unwrap() error { return e.Err }
+
+// headline is an error without its details, for the log: a server's complaint may quote what the user said.
+func headline(err error) string {
+	text, _, _ := strings.Cut(err.Error(), ": ")
+	text, _, _ = strings.Cut(text, " (")
+	return text
+}
 
 // Failure is the event that reports err.
 func Failure(err error, turnID string) api.Event {

@@ -18,6 +18,8 @@ type Exchange struct {
 	Interrupted bool
 	HeardMs     int
 	SoundMs     int
+
+	void bool
 }
 
 // A Step is a stretch of the answer, and the tools that the model called after it.
@@ -74,6 +76,9 @@ const (
 	toolReturned recordKind = "result"
 	answerDone   recordKind = "done"
 	answerCut    recordKind = "cut"
+	// A void question failed or was withdrawn before any answer. No model sees it
+	// again: it would be answered unasked, or be refused at every later turn.
+	questionVoid recordKind = "void"
 )
 
 // A history is changed only by records, so that replaying a journal rebuilds it exactly.
@@ -120,6 +125,8 @@ func (h *history) apply(change record) {
 		if call := exchange.call(change.Call.ID); call != nil {
 			call.Result = change.Call.Result
 		}
+	case questionVoid:
+		exchange.void = true
 	case answerDone:
 		exchange.Interrupted = false
 	case answerCut:
@@ -136,9 +143,9 @@ func (e *Exchange) call(id string) *Call {
 	return nil
 }
 
-// before copies the exchanges other than turnID's, for another goroutine.
+// before copies the exchanges that a model should know, other than turnID's, for another goroutine.
 func (h *history) before(turnID string) []Exchange {
-	exchanges := slices.DeleteFunc(slices.Clone(h.exchanges), func(e Exchange) bool { return e.TurnID == turnID })
+	exchanges := slices.DeleteFunc(slices.Clone(h.exchanges), func(e Exchange) bool { return e.TurnID == turnID || e.void })
 	for i := range exchanges {
 		steps := slices.Clone(exchanges[i].Steps)
 		for j := range steps {

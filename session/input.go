@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -44,6 +45,8 @@ func (s *Session) startTyped(client *Client, event api.Event) {
 		refuse(client, event, errors.New("the message is empty"))
 	case utf8.RuneCountInString(text) > api.MaxTextRunes:
 		refuse(client, event, fmt.Errorf("the message is over the limit of %d characters", api.MaxTextRunes))
+	case s.current != nil && s.current.client != client && s.current.recording && s.current.announced:
+		refuse(client, event, errors.New("someone is speaking in this conversation, in another window: try again when they have finished"))
 	default:
 		s.ask(s.newTurn(client, event, attachments), text)
 	}
@@ -67,6 +70,7 @@ func (s *Session) stage(client *Client, event api.Event) {
 func (s *Session) startRecording(client *Client, event api.Event) {
 	// Someone who lets go and at once holds the key again is going on, not starting over.
 	var earlier [][]int16
+	client.halfSample = nil
 	if s.current.isFrom(client) && !s.current.asked {
 		earlier = s.current.unheard
 	}
@@ -91,6 +95,10 @@ func (s *Session) appendAudio(client *Client, pcm []byte) {
 	if s.current == nil && client.Continuous {
 		s.listen(s.newTurn(client, api.Event{}, client.staged), endOfSpeech)
 	}
+	if len(client.halfSample) > 0 {
+		pcm = append(client.halfSample, pcm...)
+	}
+	client.halfSample = slices.Clone(pcm[len(pcm)&^1:])
 	if s.current.isFrom(client) && s.current.recording {
 		s.current.record(audio.Samples(pcm))
 	}

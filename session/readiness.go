@@ -27,7 +27,7 @@ func (s *Session) ready(client *Client) {
 			switch {
 			case ctx.Err() != nil:
 			case err != nil:
-				s.log.Warn("voice.unavailable", "provider", client.Provider, "message", err)
+				s.log.Warn("voice.unavailable", "provider", client.Provider, "message", headline(err))
 				client.tell(api.Unavailable, err)
 			default:
 				s.log.Info("voice.ready", "provider", client.Provider, "durationMs", time.Since(began).Milliseconds())

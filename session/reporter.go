@@ -50,6 +50,10 @@ func (r reporter) Heard(text string) {
 
 func (r reporter) SpeechEnded() { r.do(r.t.commit) }
 
+func (r reporter) Warn(message string) {
+	r.do(func() { r.s.broadcast(api.Event{Type: api.Warning, Message: message, TurnID: r.t.id}) })
+}
+
 func (r reporter) Used(model string, tokens usage.Tokens) { r.t.client.Used(model, tokens) }
 
 func (r reporter) Reconnecting(waiting bool) { r.do(func() { r.s.reconnecting(r.t, waiting) }) }

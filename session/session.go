@@ -37,6 +37,7 @@ type Client struct {
 	joined      context.Context
 	unavailable bool         // it was last told that its voice is
 	staged      []Attachment // for its next spoken turn
+	halfSample  []byte       // of audio that was split inside a sample
 	failed      *turn        // its last turn, if that could be retried
 }
 
@@ -84,7 +85,7 @@ func Open(dir, id string, log *slog.Logger) (*Session, error) {
 
 // Close interrupts what is going on, and waits until it is stored.
 func (s *Session) Close() {
-	s.work.Push(func() { s.interrupt() })
+	s.work.Push(s.stopTurn)
 	s.work.Close()
 	<-s.closed
 }

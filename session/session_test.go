@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -148,7 +149,7 @@ func TestAnInterruptedTurnSendsNothingMore(t *testing.T) {
 		old.Speak([]int16{2})
 		u.expect("response.interrupted", "transcript.final Once", "audio.done", "turn.done",
 			"playback.clear user_interruption", "turn.started", "transcript.final Stop")
-		if want := []Exchange{{TurnID: old.ID, User: "Tell a story", Steps: []Step{{Text: "Once"}}, Interrupted: true}}; !cmp.Equal(want, next.History) {
+		if want := []Exchange{{TurnID: old.ID, User: "Tell a story", Steps: []Step{{Text: "Once"}}, Interrupted: true}}; !reflect.DeepEqual(want, next.History) {
 			u.Errorf("history %+v", next.History)
 		}
 	})
@@ -211,8 +212,22 @@ func TestAFailureIsReportedAndTheNextTurnWorks(t *testing.T) {
 		u.expect("error no model", "turn.done", "voice.state idle")
 		u.send(api.Event{Type: api.InputMessage, Text: strings.Repeat("x", api.MaxTextRunes+1)})
 		u.expect("error the message is over the limit of 100000 characters", "turn.done")
-		if turn := u.types("Again"); turn.Text != "Again" {
+		if turn := u.types("Again"); turn.Text != "Again" || len(turn.History) != 0 {
 			u.Errorf("got %+v", turn)
+		}
+	})
+}
+
+func TestAnotherClientsTypingLeavesARecordingAlone(t *testing.T) {
+	talk(t, func(u *user) {
+		u.send(api.Event{Type: api.InputStart})
+		u.send(api.Event{Type: api.AudioAppend, Audio: []byte{1, 0, 2}})
+		var refusal string
+		u.session.Handle(&Client{Send: func(e api.Event) { refusal += e.Message }}, api.Event{Type: api.InputMessage, Text: "Hi"})
+		u.send(api.Event{Type: api.AudioAppend, Audio: []byte{0}})
+		u.send(api.Event{Type: api.InputCommit})
+		if pcm := recording(<-u.voice.turns); !slices.Equal(pcm, []int16{1, 2}) || !strings.Contains(refusal, "someone is speaking") {
+			u.Errorf("the voice heard %v, and the other client %q", pcm, refusal)
 		}
 	})
 }
@@ -256,7 +271,7 @@ func TestAConversationGoesOnFromWhatACrashLeft(t *testing.T) {
 			{TurnID: second.ID, User: "Two", Steps: []Step{{Text: "First sentence."}}, Interrupted: true},
 			{TurnID: third.ID, User: "Three", Interrupted: true},
 		}
-		if diff := cmp.Diff(want, join(t, dir).types("Four").History); diff != "" {
+		if diff := cmp.Diff(want, join(t, dir).types("Four").History, cmp.AllowUnexported(Exchange{})); diff != "" {
 			t.Error(diff)
 		}
 		if here, elsewhere := Latest(dir, "/project"), Latest(dir, "/other"); here != "test/1" || elsewhere != "" {

@@ -154,11 +154,12 @@ func (s *Session) finish(t *turn, err error) {
 		t.recording = false
 		t.client.Send(Failure(err, ""))
 	default:
-		s.log.Warn("turn.failed", "turnId", t.id, "message", err)
+		s.log.Warn("turn.failed", "turnId", t.id, "message", headline(err))
 		s.broadcast(Failure(err, t.id))
 		if t.asked {
 			s.remember(t, record{Kind: answerCut, HeardMs: t.spoken * 1000 / api.OutputRate}) // what was sent plays out
 		}
+		s.voidIfUnanswered(t)
 		t.client.failed = t
 		s.end(t, api.Failed)
 	}
@@ -167,8 +168,15 @@ func (s *Session) finish(t *turn, err error) {
 
 // interrupt stops the current turn and its sound. A running tool goes on.
 func (s *Session) interrupt() {
+	s.voidIfUnanswered(s.current)
 	s.stopTurn()
 	s.stopSound(api.UserInterruption)
+}
+
+func (s *Session) voidIfUnanswered(t *turn) {
+	if t != nil && t.asked && !t.answering {
+		s.remember(t, record{Kind: questionVoid})
+	}
 }
 
 func (s *Session) stopTurn() {

@@ -70,6 +70,8 @@ type Reporter interface {
 	Write(text string)
 	// Speak adds to the answer's sound, at api.OutputRate.
 	Speak(pcm []int16)
+	// Warn tells the user of something amiss with an answer that goes on.
+	Warn(message string)
 	// Used records one call of a model.
 	Used(model string, tokens usage.Tokens)
 	// Reconnecting says whether the turn is waiting for a link that broke.

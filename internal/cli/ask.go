@@ -63,6 +63,9 @@ func checkOutput(out, in string) error {
 	if out == "" {
 		return nil
 	}
+	if out == "-" {
+		return wrongCallf("--out takes a file's name, since standard output has the answer's text")
+	}
 	if info, err := os.Stat(filepath.Dir(out)); err != nil || !info.IsDir() {
 		return fmt.Errorf("cannot write %s: there is no such directory", out)
 	}
@@ -143,8 +146,6 @@ func (a *answer) note(event api.Event) {
 	switch {
 	case event.Type == api.AudioDelta:
 		a.speech = append(a.speech, audio.Samples(event.Audio)...)
-	case event.Type == api.Error && event.Code == api.ModelsMissing:
-		a.failure = fmt.Errorf("%s: run `qwenaudio models pull`", event.Message)
 	case event.Type == api.Error:
 		a.failure = errors.New(event.Message)
 	case event.Type == api.TranscriptDiscard && event.Reason == api.NoSpeech:

@@ -85,6 +85,11 @@ func TestAskGoesOnWithoutToolsIfTheModelHasNone(t *testing.T) {
 	}
 }
 
+func TestAnAnswerCutByTheTokenLimitSaysSo(t *testing.T) {
+	llm := scripted.NewLLM(t, scripted.Steps(scripted.Text("First open the"), scripted.Finish("length")))
+	run(testkit.NewHome(t, llm.Env()...).Command("ask", "How?")).expect(t, 0, "length limit")
+}
+
 func TestAskReadsStandardInputAndPrintsOnlyText(t *testing.T) {
 	llm := scripted.NewLLM(t, scripted.Steps(scripted.Text("Safe \x1b", "]52;c;x\a\u009b text"), scripted.Finish("stop")))
 	home := testkit.NewHome(t, llm.Env()...)
@@ -131,7 +136,7 @@ func TestEachClientBringsItsOwnSettings(t *testing.T) {
 }
 
 func TestFilesArePrivateAndLogsHoldNoSpeechOrSecret(t *testing.T) {
-	llm := scripted.NewLLM(t, scripted.Say("Marmalade."), scripted.Refuse(401, "bad key hunter2-key"))
+	llm := scripted.NewLLM(t, scripted.Say("Marmalade."), scripted.Refuse(401, "bad key hunter2-key for Porridge"))
 	home := testkit.NewHome(t, append(llm.Env(), "QWEN_AUDIO_LOCAL_LLM_API_KEY=hunter2-key", "QWEN_AUDIO_LOG_LEVEL=debug")...)
 	home.Run("ask", "Porridge?")
 	run(home.Command("ask", "Porridge?")).expect(t, 1, "refused the API key")

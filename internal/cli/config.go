@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -12,6 +13,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/logging"
+	"qwenaudio/internal/models"
 	"qwenaudio/tui"
 )
 
@@ -22,9 +24,11 @@ func readConfig() (*config.Config, error) {
 		return nil, err
 	}
 	settings := config.Load(dirs, config.Checkout())
-	if keys := settings.Values.Get(config.Keys); keys != "" {
-		if err := tui.CheckKeys(keys); err != nil {
-			settings.Blame(config.Keys, fmt.Errorf("is wrong: %w", err))
+	for setting, check := range map[*config.Setting]func(string) error{config.Keys: tui.CheckKeys, config.LocalModels: models.CheckSet} {
+		if value := settings.Values.Get(setting); value != "" {
+			if err := check(value); err != nil {
+				settings.Blame(setting, fmt.Errorf("is wrong: %w", err))
+			}
 		}
 	}
 	return settings, nil
@@ -90,7 +94,7 @@ func configShowCommand(flags *pflag.FlagSet) action {
 		for _, warning := range settings.Warnings {
 			complain(warning)
 		}
-		if err := settings.Err(); err != nil {
+		if err := errors.Join(settings.Err(), settings.PortProblem); err != nil {
 			complain(err.Error())
 		}
 		var shown []shownSetting

@@ -49,6 +49,9 @@ func runOnDemand(ctx context.Context) error {
 
 func runInForeground(ctx context.Context) error {
 	settings, err := openConfig()
+	if err == nil {
+		err = settings.PortProblem
+	}
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,12 @@ package cli_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"qwenaudio/audio"
@@ -60,6 +63,24 @@ func TestCodeAndLinksAreShownButNotSpoken(t *testing.T) {
 	said := heard(t, home, out)
 	if !strings.Contains(said, "garden") || !strings.Contains(said, "letter") || strings.Contains(said, "banana") || strings.Contains(said, "elephant") {
 		t.Errorf("it said %q", said)
+	}
+}
+
+func TestARecordingOutlivesTheSpeechWorker(t *testing.T) {
+	home := tinyHome(t, scripted.NewLLM(t, scripted.Say("Paris.")).Env()...)
+	conn := attach(t, serve(t, home, "QWEN_AUDIO_GATEWAY_ACCESS_TOKEN="+token), "main", api.Hello{VoiceEnabled: true, PushToTalk: true})
+	await(t, conn, api.VoiceReady)
+	conn.Send(api.Event{Type: api.InputStart})
+	conn.Send(api.Event{Type: api.AudioAppend, Audio: audio.Bytes(testkit.Speech(t, "question.wav"))})
+	await(t, conn, api.TurnStarted)
+	worker, _ := exec.Command("pgrep", "-P", strconv.Itoa(pid(t, home)), "-f", "speech-worker").Output()
+	id, err := strconv.Atoi(strings.TrimSpace(string(worker)))
+	if err != nil || syscall.Kill(id, syscall.SIGKILL) != nil {
+		t.Fatalf("cannot end the worker %q", worker)
+	}
+	conn.Send(api.Event{Type: api.InputCommit})
+	if question := await(t, conn, api.TranscriptFinal).Content; !strings.Contains(question, "capital of France") {
+		t.Errorf("heard %q", question)
 	}
 }
 

@@ -93,6 +93,9 @@ func TestCloudVoiceHearsOnlyTheHeldQuestion(t *testing.T) {
 	if n := len(c.service.Frames(appendFrame)); n > 0 {
 		t.Errorf("%d frames of audio were sent before the key", n)
 	}
+	if size := len(c.service.Frames("session.update")[0].Data); size >= 7900 {
+		t.Errorf("the prompt and tools, paid for at every turn, take %d bytes", size)
+	}
 
 	question := testkit.Speech(t, "question.wav")
 	release := c.screen.Hold(testkit.Space)

@@ -22,10 +22,10 @@ func (g *gateway) newVoice(settings config.Values, locale string) session.Voice 
 func withChoice(settings config.Values, hello *api.Hello) config.Values {
 	model, voice := hello.RealtimeModel, hello.RealtimeVoice
 	provider := config.ProviderNamed(model)
-	if strings.Contains(model, "realtime") { // a local "gpt-oss" must not lead to the cloud
-		provider = realtime.ProviderOf(model)
-	} else if provider != "" {
+	if provider != "" {
 		model = ""
+	} else if config.TellsProvider(model) {
+		provider = realtime.ProviderOf(model)
 	}
 	settings = settings.WithProvider(cmp.Or(config.ProviderNamed(hello.RealtimeProvider), provider, settings.Provider()))
 	set := func(value string, names ...*config.Setting) {

@@ -115,3 +115,9 @@ func (c catalog) part(text string) (model, bool) {
 	}
 	return voice, true
 }
+
+// CheckSet says why name is not a set of models.
+func CheckSet(name string) error {
+	_, err := builtIn().set(name)
+	return err
+}

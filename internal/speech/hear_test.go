@@ -1,8 +1,10 @@
 package speech_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -149,6 +151,28 @@ func TestTwoMinutesLoseNoWord(t *testing.T) {
 	got := slices.DeleteFunc(words(text), func(word string) bool { return !slices.Contains(countries, word) })
 	if !slices.Equal(got, want) || strings.Count(text, "capital") != len(want) {
 		t.Errorf("heard %d of %d questions:\n%s", len(got), len(want), text)
+	}
+}
+
+func TestTwoMinutesOfARealReaderLoseNoSoftOpening(t *testing.T) {
+	paths, _ := filepath.Glob("/usr/share/pocketsphinx/test/data/librivox/*.wav")
+	if len(paths) == 0 {
+		t.Fatal("install Debian's pocketsphinx-testdata")
+	}
+	var reading []int16
+	for _, path := range paths {
+		content, _ := os.ReadFile(path)
+		pcm, err := audio.ReadWAV(bytes.NewReader(content), speech.SampleRate, time.Minute)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reading = append(reading, pcm...)
+	}
+	text := strings.Join(words(hear(t, tinyWorker(t), slices.Repeat(reading, 5))), " ")
+	for _, phrase := range []string{"he was not", "rather selfish", "more respectable", "himself"} {
+		if n := strings.Count(text, phrase); n != 5 {
+			t.Errorf("heard %q %d times of 5 in:\n%s", phrase, n, text)
+		}
 	}
 }
 

@@ -11,8 +11,8 @@ const (
 	millisecond = SampleRate / 1000
 	second      = SampleRate
 
-	// leadIn is kept before the first frame of speech, since detectors notice a word late.
-	leadIn = 600 * millisecond
+	// leadIn is kept before the first frame of speech, since a detector can miss a few soft words.
+	leadIn = 2 * second
 	// shortPause is the silence at which we bet that the turn is over. A lost bet costs only CPU time.
 	shortPause = 64 * millisecond
 	// longestSegment stays well under Whisper's 30 s: given more, it skips a sentence that resembles another.

@@ -12,11 +12,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"qwenaudio/internal/proc"
 )
+
+// callLimit is far more than any model needs to load, or for one segment or phrase.
+const callLimit = 2 * time.Minute
 
 // ErrClosed is what a Worker answers after Close.
 var ErrClosed = errors.New("the speech engine was closed")
@@ -35,8 +39,9 @@ type Worker struct {
 }
 
 type pendingCall struct {
-	part  part
-	reply chan reply
+	part    part
+	reply   chan reply
+	overdue *time.Timer
 }
 
 // Start launches a worker and returns once it can hear; the voice may still be
@@ -109,6 +114,7 @@ func (w *Worker) route(replies *gob.Decoder) {
 		call := w.pending[r.ID]
 		delete(w.pending, r.ID)
 		w.mu.Unlock()
+		call.overdue.Stop()
 		call.reply <- r
 	}
 }
@@ -136,7 +142,9 @@ func (w *Worker) send(r request) (uint64, <-chan reply) {
 	w.mu.Lock()
 	w.lastID++
 	r.ID = w.lastID
-	w.pending[r.ID] = pendingCall{r.Part, answer}
+	w.pending[r.ID] = pendingCall{r.Part, answer, time.AfterFunc(callLimit, func() {
+		w.end(fmt.Errorf("the speech engine hung while running %s", w.spec.name(r.Part)))
+	})}
 	w.mu.Unlock()
 	_ = w.requests.Encode(r) // fails only if the worker has ended, which done reports
 	return r.ID, answer
@@ -181,10 +189,12 @@ func (w *Worker) PID() int { return w.child.PID() }
 func (w *Worker) Done() <-chan struct{} { return w.done }
 
 // Close ends the worker and waits for it.
-func (w *Worker) Close() {
+func (w *Worker) Close() { w.end(ErrClosed) }
+
+func (w *Worker) end(reason error) {
 	w.mu.Lock()
 	if w.err == nil {
-		w.err = ErrClosed
+		w.err = reason
 	}
 	w.mu.Unlock()
 	w.child.Stop(0) // it holds nothing worth saving

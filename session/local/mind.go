@@ -43,10 +43,10 @@ func (m mind) readAhead(ctx context.Context, turn session.Turn) {
 }
 
 // answer writes the reply to question, running the tools that the model calls on the way.
-func (m mind) answer(ctx context.Context, turn session.Turn, question string, write func(string), call func(llm.Call) string) error {
+func (m mind) answer(ctx context.Context, turn session.Turn, question string, write func(string), call func(llm.Call) string) (cutShort bool, err error) {
 	request, err := m.request(turn, question)
 	if err != nil {
-		return err
+		return false, err
 	}
 	wrote, usedIDs := false, map[string]bool{}
 	for round := range maxRounds {
@@ -58,14 +58,14 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 			}
 		}
 		if err != nil {
-			return err
+			return false, err
 		}
 		turn.Used(m.endpoint.Model, usage.Tokens{Input: reply.Usage.Input, Output: reply.Usage.Output})
 		if wrote = wrote || reply.Text != ""; len(reply.Calls) == 0 {
 			if !wrote {
-				return errors.New("the language model gave an empty answer")
+				return false, errors.New("the language model gave an empty answer")
 			}
-			return nil
+			return reply.CutShort, nil
 		}
 		step := session.Step{Text: reply.Text}
 		for _, asked := range reply.Calls {
@@ -77,7 +77,7 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 		}
 		request.Messages = appendStep(request.Messages, step)
 	}
-	return errors.New("the language model kept calling tools, and never answered")
+	return false, errors.New("the language model kept calling tools, and never answered")
 }
 
 // request builds the prompt from as much history as fits.

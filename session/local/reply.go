@@ -72,7 +72,11 @@ func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *
 			return ""
 		}
 	}
-	return mind.answer(ctx, turn, r.question, write, call)
+	cutShort, err := mind.answer(ctx, turn, r.question, write, call)
+	if cutShort {
+		r.reports.Push(func() { turn.Warn("the answer stops at the language model's length limit: ask it to go on") })
+	}
+	return err
 }
 
 func (r *reply) speak(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {

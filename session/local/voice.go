@@ -15,7 +15,6 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/llm"
 	"qwenaudio/internal/models"
-	"qwenaudio/internal/speech"
 	"qwenaudio/session"
 )
 
@@ -107,7 +106,7 @@ func (v *Voice) Run(ctx context.Context, turn session.Turn) error {
 	if turn.Audio == nil {
 		return parts.reply(ctx, turn, turn.Text).deliver(ctx)
 	}
-	return parts.listen(ctx, turn)
+	return v.hearAndAnswer(ctx, parts, turn)
 }
 
 // parts are the engines of one turn, which may still be starting.
@@ -182,48 +181,4 @@ func (p parts) mind(ctx context.Context) (mind, error) {
 		ours.temperature = trialTemperature
 	}
 	return ours, nil
-}
-
-// listen hears the user out, and answers. At each pause our own language model
-// starts on the words so far, so that if they were the last, the answer is under
-// way by the time the key is up. Another's endpoint gets nothing until then.
-func (p parts) listen(ctx context.Context, turn session.Turn) error {
-	go func() {
-		if mind, err := p.mind(ctx); err == nil {
-			mind.readAhead(ctx, turn)
-		}
-	}()
-	engine, err := p.speech.wait(ctx)
-	if err != nil {
-		return err
-	}
-	var early *reply
-	defer func() { early.abandon() }()
-	text, err := engine.Hear(ctx, turn.Audio, speech.HearOptions{
-		EndAfter: turn.EndAfter,
-		Speech: func() {
-			early.abandon()
-			early = nil
-			turn.SpeechBegan()
-		},
-		Draft: func(text string, settled bool) {
-			turn.Draft(text)
-			if settled && text != "" && p.server != nil && !early.answers(text) {
-				early.abandon()
-				early = p.reply(ctx, turn, text)
-			}
-		},
-	})
-	if err != nil {
-		return err
-	}
-	if text == "" {
-		return session.ErrNoSpeech
-	}
-	turn.Heard(text)
-	if !early.answers(text) {
-		early.abandon()
-		early = p.reply(ctx, turn, text)
-	}
-	return early.deliver(ctx)
 }

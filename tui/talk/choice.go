@@ -59,7 +59,7 @@ func (m *Model) choose(command, name string) {
 		next.voice = name
 	default:
 		next = choice{model: name}
-		if config.ProviderNamed(name) == "" && !strings.Contains(name, "realtime") {
+		if !config.TellsProvider(name) {
 			next.provider = m.voice.Provider
 		}
 	}

@@ -51,12 +51,34 @@ func (m *markdown) glamour(source string) (rendered string, err error) {
 			return "", err
 		}
 	}
-	rendered, err = m.renderer.Render(disarmEntities(strings.ReplaceAll(source, "\t", "    ")))
-	return strings.ReplaceAll(rendered, inertAmpersand, "&"), err
+	rendered, err = m.renderer.Render(disarmTags(disarmEntities(strings.ReplaceAll(source, "\t", "    "))))
+	return strings.NewReplacer(inertAmpersand, "&", inertBracket, "<").Replace(rendered), err
 }
 
-// inertAmpersand is a letter that no living language uses, one cell wide.
-const inertAmpersand = "\ua778"
+// These are letters that no living language uses, one cell wide.
+const inertAmpersand, inertBracket = "\ua778", "\ua777"
+
+// disarmTags keeps Glamour from dropping the end of "List<String>" as if it were HTML.
+func disarmTags(source string) string {
+	var disarmed strings.Builder
+	fenced := false
+	for line := range strings.Lines(source) {
+		if fenced = fenced != isFence(line); !fenced {
+			line = brackets().Replace(line)
+		}
+		disarmed.WriteString(line)
+	}
+	return disarmed.String()
+}
+
+var brackets = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("<http://", "<http://", "<https://", "<https://", "<br>", " ", "<", inertBracket)
+})
+
+func isFence(line string) bool {
+	text := strings.TrimSpace(line)
+	return strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~")
+}
 
 var ampersand = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`&(#[0-9]+;|#[xX][0-9a-fA-F]+;|[a-zA-Z])?`)
@@ -106,9 +128,7 @@ func settledLength(source string) int {
 		if afterBlank && !fenced && text != "" && !strings.ContainsAny(line[:1], " \t-+*0123456789") {
 			settled = offset
 		}
-		if strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~") {
-			fenced = !fenced
-		}
+		fenced = fenced != isFence(line)
 		afterBlank = text == ""
 		offset += len(line)
 	}

@@ -82,3 +82,11 @@ func TestWordsRecognisedLateGoAboveTheirAnswer(t *testing.T) {
 		t.Errorf("drawn as:\n%s", got)
 	}
 }
+
+func TestAngleBracketsAreText(t *testing.T) {
+	transcript := newTranscript()
+	transcript.Final("1", api.Assistant, "A List<String> or `Set<T>` while i<n.")
+	if got := view(transcript); !strings.Contains(got, "A List<String> or Set<T> while i<n.") {
+		t.Errorf("drawn as:\n%s", got)
+	}
+}

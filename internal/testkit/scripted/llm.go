@@ -70,11 +70,7 @@ func (l *LLM) Requests() []Request {
 // Transcript is the request's messages after the system prompt, as "role: text".
 func (r Request) Transcript() (lines []string) {
 	for _, message := range r.Messages[1:] {
-		line := message.Role + ": " + message.Content
-		for _, call := range message.ToolCalls {
-			line += call.Function.Name + call.Function.Arguments
-		}
-		lines = append(lines, line)
+		lines = append(lines, message.Role+": "+message.Content)
 	}
 	return lines
 }

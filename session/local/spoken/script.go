@@ -9,16 +9,29 @@ import (
 )
 
 // A Script is the part of an answer that is still to be spoken. Code, tables,
-// links and citation marks never enter it, however the stream is split. A
-// Markdown parser would not do: speech cannot take back its reading of half a line.
+// links and citation marks never enter it, however the stream is split, and
+// what has entered it is never revised. A Markdown parser would not do: speech
+// cannot take back its reading of half a line.
 type Script struct {
-	whole   string // from finished lines; each ends in "\n"
-	line    string // the Markdown of the unfinished line
-	taken   int    // how much of that line's speech is gone
-	fence   string // the marker of the open code block
-	inList  bool
-	inProse bool // the last line was text, which an indented line continues
+	pending string
+	line    string // the Markdown of the current line
+	kind    lineKind
+	read    int // how much of line has been turned into speech
+	words   words
+
+	fence      string // the marker of the open code block
+	listIndent int    // of the last list item's text; 0 outside a list
+	inTable    bool
+	inProse    bool // the last line was text, which an indented line continues
 }
+
+type lineKind int
+
+const (
+	undecided lineKind = iota
+	prose
+	unspoken
+)
 
 // Write adds the next piece of the answer.
 func (s *Script) Write(markdown string) {
@@ -26,6 +39,7 @@ func (s *Script) Write(markdown string) {
 		piece, rest, ended := strings.Cut(markdown, "\n")
 		s.line += piece
 		if !ended {
+			s.advance(false)
 			return
 		}
 		s.EndLine()
@@ -35,105 +49,90 @@ func (s *Script) Write(markdown string) {
 
 // EndLine says that the last line is complete.
 func (s *Script) EndLine() {
-	if speech := s.speech(true); s.taken < len(speech) {
-		s.whole += speech[s.taken:] + "\n"
+	s.advance(true)
+	if s.words.begun {
+		s.pending += "\n"
 	}
-	marker := patterns().fence.FindStringSubmatch(s.line)
-	switch {
+	p, blank := blocks(), strings.TrimSpace(s.line) == ""
+	switch marker := p.fence.FindStringSubmatch(s.line); {
 	case marker != nil && s.fence == "":
 		s.fence = marker[1]
 	case marker != nil && strings.HasPrefix(marker[1], s.fence) && strings.TrimSpace(marker[2]) == "":
 		s.fence = ""
-	case patterns().bullet.MatchString(s.line):
-		s.inList = true
-	case s.line != "" && !unicode.IsSpace(rune(s.line[0])):
-		s.inList = false
+	case s.fence != "":
+	case s.bullet() > 0 && s.kind == prose:
+		s.listIndent = s.bullet()
+	case !blank && s.indent() == 0:
+		s.listIndent = 0
 	}
-	s.inProse = marker == nil && strings.TrimSpace(s.line) != "" && !s.indentedCode()
-	s.line, s.taken = "", 0
+	s.inTable = !blank && (s.inTable || strings.Contains(s.line, "|") && p.rule.MatchString(s.line))
+	s.inProse = s.kind == prose && !blank
+	s.line, s.kind, s.read, s.words = "", undecided, 0, words{}
 }
 
-// Pending is what can be spoken now. It ends with a whole word.
-func (s *Script) Pending() string {
-	speech := s.speech(false)
-	return s.whole + speech[min(s.taken, len(speech)):]
-}
+// Pending is what can be spoken now. It ends with a whole word, and each line with "\n".
+func (s *Script) Pending() string { return s.pending }
 
 // Take removes the first n bytes of Pending.
-func (s *Script) Take(n int) {
-	fromWhole := min(n, len(s.whole))
-	s.whole, s.taken = s.whole[fromWhole:], s.taken+n-fromWhole
-}
+func (s *Script) Take(n int) { s.pending = s.pending[n:] }
 
-func (s *Script) indentedCode() bool {
-	return !s.inList && !s.inProse && (strings.HasPrefix(s.line, "    ") || strings.HasPrefix(s.line, "\t"))
-}
-
-// speech is the current line as it is spoken. Of an unfinished line it leaves
-// out the end, for as long as more text could change how that reads.
-func (s *Script) speech(finished bool) string {
-	p := patterns()
-	if s.fence != "" || s.indentedCode() || p.fence.MatchString(s.line) || p.unspokenLine.MatchString(s.line) {
-		return ""
+// advance speaks as much of the line as more text could not change.
+func (s *Script) advance(finished bool) {
+	if s.kind == unspoken {
+		return
 	}
-	text := p.code.ReplaceAllStringFunc(p.marker.ReplaceAllString(s.line, ""), spokenCode)
-	if strings.Contains(text, " | ") {
-		return "" // a table row without outer bars
-	}
+	end := len(s.line)
 	if !finished {
-		text = p.unsettled.ReplaceAllString(text, "")
+		end = s.read + settled(s.line[s.read:])
 	}
-	text = p.link.ReplaceAllString(p.unspoken.ReplaceAllString(text, ""), "$1")
-	text = p.address.ReplaceAllString(text, "")
-	text = p.emphasis.ReplaceAllString(text, "$1$2")
-	text = strings.Join(strings.Fields(strings.Map(pronounceable, text)), " ")
-	return p.strandedMark.ReplaceAllString(text, "$1")
-}
-
-// spokenCode keeps a plain word, without which its sentence would make no sense.
-func spokenCode(span string) string {
-	word := strings.Trim(span, "` ")
-	if strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		return ""
+	if s.kind == undecided {
+		s.kind = s.judge(s.line[:end], finished)
+		if s.kind != prose {
+			return
+		}
+		s.read = min(max(len(blocks().marker.FindString(s.line)), s.bullet()), end)
 	}
-	return word
+	s.pending += s.words.say(s.line[s.read:end])
+	s.read = end
 }
 
-func pronounceable(r rune) rune {
-	switch {
-	case r == '_' || r == '`' || r == '[' || r == ']' || r == '\\' || unicode.IsSpace(r):
-		return ' '
-	case r == '°' || r == '℃':
-		return r
-	case unicode.In(r, unicode.So, unicode.C, unicode.Variation_Selector) || r >= 0x1F3FB && r <= 0x1F3FF: // emoji
-		return -1
+// judge tells what kind of line begins with start.
+func (s *Script) judge(start string, finished bool) lineKind {
+	switch p := blocks(); {
+	case s.fence != "" || s.inTable || p.fence.MatchString(start) || p.unspoken.MatchString(start):
+		return unspoken
+	case !s.inProse && s.indent() >= s.listIndent+4:
+		return unspoken
+	case finished && p.rule.MatchString(start):
+		return unspoken
+	case finished || strings.ContainsFunc(start[min(s.bullet(), len(start)):], unicode.IsLetter):
+		return prose
 	}
-	return r
+	return undecided
 }
 
-type patternSet struct {
-	fence, bullet, marker, unspokenLine, code, unsettled, unspoken, link, address, emphasis, strandedMark *regexp.Regexp
+func (s *Script) indent() int {
+	margin := s.line[:len(s.line)-len(strings.TrimLeft(s.line, " \t"))]
+	return len(margin) + 3*strings.Count(margin, "\t")
 }
 
-var patterns = sync.OnceValue(func() patternSet {
-	const (
-		bullet = `(?:[-*+]|\d{1,3}[.)])\s+`
-		target = `\((?:[^()]|\([^()]*\))*\)`
-		cjk    = `\p{Han}\p{Hiragana}\p{Katakana}，。！？；：、（）`
-	)
-	return patternSet{
-		fence:        regexp.MustCompile(`^[\s>]*(?:` + bullet + ")?(`{3,}|~{3,})([^`]*)$"),
-		bullet:       regexp.MustCompile(`^\s*` + bullet),
-		marker:       regexp.MustCompile(`^[\s>]*(?:#{1,6}\s+|` + bullet + `(?:\[[ xX]\]\s+)?)?`),
-		unspokenLine: regexp.MustCompile(`^[\s>]*(?:\||[-*_=:|\s]+$|\[[^\]]+\]:\s)`), // tables, rules, link definitions
-		code:         regexp.MustCompile("```.+?```|``.+?``|`[^`]+`"),
-		// An open code span, link or tag, or else the last word.
-		unsettled: regexp.MustCompile("(?:[^\\s" + cjk + "]*(?:`.{0,400}|\\[[^\\]]{0,200}(?:\\](?:\\((?:[^()]|\\([^()]*\\)?)*\\)?)?[^\\s" + cjk + "]*)?|【[^】]{0,20}|<[a-zA-Z/][^>]{0,200})?)$"),
-		// Images, citation marks, tags and links in angle brackets.
-		unspoken:     regexp.MustCompile(`!\[[^\]]*\]` + target + `|\s?\[\^?\d+(?:[,–-]\s?\d+)*\](?:` + target + `)?|\[\^\w+\]|【\d+[^】]*】|</?[a-zA-Z][^<>]*>`),
-		link:         regexp.MustCompile(`\[([^\]]*)\]` + target),
-		address:      regexp.MustCompile(`(?i)\(?(?:\b[a-z]+://|\bwww\.|\b[\w.-]+\.[a-z]{2,}/)[^\s` + cjk + `]*[^\s.,;:!?` + cjk + `]`),
-		emphasis:     regexp.MustCompile(`(?:\*+|~~)([^\s*])|([^\s*])(?:\*+|~~)`),
-		strandedMark: regexp.MustCompile(` ([.,;:!?](?: |$))`),
+// bullet is the length of the line's list marker. "42. That is the answer" has none.
+func (s *Script) bullet() int {
+	match := blocks().bullet.FindStringSubmatch(s.line)
+	if match == nil || match[1] != "" && match[1] != "1" && s.listIndent == 0 {
+		return 0
+	}
+	return len(match[0])
+}
+
+type blockPatterns struct{ fence, bullet, marker, unspoken, rule *regexp.Regexp }
+
+var blocks = sync.OnceValue(func() blockPatterns {
+	return blockPatterns{
+		fence:    regexp.MustCompile("^[\\s>]*(?:(?:[-*+]|\\d+[.)])\\s+)?(`{3,}|~{3,})([^`]*)$"),
+		bullet:   regexp.MustCompile(`^[\s>]*(?:[-*+]|(\d{1,3})[.)])\s+(?:\[[ xX]\]\s+)?`),
+		marker:   regexp.MustCompile(`^[\s>]*(?:#{1,6}\s+)?`),
+		unspoken: regexp.MustCompile(`^[\s>]*(?:\||\[[^\]]+\]:\s)`), // a table's row, a link's definition
+		rule:     regexp.MustCompile(`^[-*_=:|\s]+$`),
 	}
 })

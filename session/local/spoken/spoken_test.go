@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // readOut streams markdown in chunks of size runes, and takes each word as soon as it is offered.
@@ -35,11 +36,17 @@ func TestOnlyProseIsSpokenHoweverTheStreamIsSplit(t *testing.T) {
 		"See [the Go blog](https://go.dev/blog/a_(b)) for more.":     "See the Go blog for more.",
 		"It is at https://go.dev/doc?x=1, I think.":                  "It is at, I think.",
 		"Visit <https://go.dev> or go.dev/doc today.":                "Visit or today.",
-		"It came out in August [1]. It is fast [2, 3][4].":           "It came out in August. It is fast.",
+		"It came out in August [1]. It is fast [2][3].":              "It came out in August. It is fast.",
 		"Use `grep` or `git log --all -S x` to find it.":             "Use grep or to find it.",
 		"# Title\n> quoted words\n- one thing\n- [x] another\n---\n": "Title quoted words one thing another",
 		"Look ![a cat](cat.png) here 😀 now<br>.":                     "Look here now.",
-		"2 * 3 is 6, and 1 < 2 at 20°.":                              "2 * 3 is 6, and 1 < 2 at 20°.",
+		"2 * 3 is 6, and 1 < 2 at 20°.":                              "2 × 3 is 6, and 1 < 2 at 20°.",
+		"When i<n, it goes on. When i>n it stops — that’s it.":       "When i<n, it goes on. When i>n it stops — that’s it.",
+		"So 2*3 is `6.0`, in the range [0, 9].":                      "So 2×3 is 6.0, in the range 0, 9.",
+		"42. That is P(A | B) in Node.js/Deno.":                      "42. That is P(A B) in Node.js/Deno.",
+		"- Clean:\n\n      rm -rf build\n\n  Then **go** on.":        "Clean: Then go on.",
+		"Land|City\n-|-\nSpain|Madrid\n\nDone.":                      "Land City Done.",
+		`Use <a href="x y">this one</a> now.`:                        "Use this one now.",
 		"答案是**巴黎**【1】，见https://a.cn/x。再见":                            "答案是巴黎，见。再见",
 		"An array [like this] is fine.":                              "An array like this is fine.",
 	} {
@@ -50,6 +57,21 @@ func TestOnlyProseIsSpokenHoweverTheStreamIsSplit(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzAnyAnswerCanBeRead(f *testing.F) {
+	f.Add("如果a<b，c>d，那么 [x](y `z\n1. **好**|", 1)
+	f.Fuzz(func(t *testing.T, markdown string, size int) {
+		said := readOut(markdown, max(size, 1))
+		if !utf8.ValidString(said) {
+			t.Errorf("said %q", said)
+		}
+		for _, end := range []int{Opening(said), Next(said, 30, true)} {
+			if !utf8.ValidString(said[:end]) {
+				t.Errorf("%q is cut at %d", said, end)
+			}
+		}
+	})
 }
 
 func TestOpening(t *testing.T) {
