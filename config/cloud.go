@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"maps"
-	"strings"
 )
 
 // Values of Provider.
@@ -19,7 +18,7 @@ var (
 	Provider = &Setting{Name: "QWEN_AUDIO_REALTIME_PROVIDER", kind: providerName,
 		Help: "`local`, `dashscope`, `openai` or `speech-to-speech`. Unset, it is `dashscope` if that has a key, else `local`."}
 	RealtimeKey = &Setting{Name: "QWEN_AUDIO_REALTIME_API_KEY", Secret: true, kind: token,
-		Help: "That provider's key. It wins over the next two."}
+		Help: "That provider's key. It wins over the next two, but one shaped like DashScope's is never sent to OpenAI."}
 	DashScopeKey = &Setting{Name: "DASHSCOPE_API_KEY", Secret: true, kind: token,
 		Help: "The key for `dashscope`, from Alibaba Model Studio."}
 	OpenAIKey = &Setting{Name: "OPENAI_API_KEY", Secret: true, kind: token,
@@ -49,11 +48,6 @@ var providerName = oneOf(Local, DashScope+"|qwen", OpenAI+"|gpt-live|gptlive|gpt
 func ProviderNamed(name string) string {
 	provider, _ := providerName(name, "")
 	return provider
-}
-
-// TellsProvider reports whether a model's name says which provider is meant. A local "gpt-oss" does not.
-func TellsProvider(model string) bool {
-	return ProviderNamed(model) != "" || strings.Contains(model, "realtime")
 }
 
 // Provider is the voice in effect.

@@ -16,8 +16,8 @@ type CodedError struct {
 func (e *CodedError) Error() string { return e.Err.Error() }
 func (e *CodedError) Unwrap() error { return e.Err }
 
-// headline is an error without its details, for the log: a server's complaint may quote what the user said.
-func headline(err error) string {
+// Headline is an error without its details, for the log: a server's complaint may quote what the user said.
+func Headline(err error) string {
 	text, _, _ := strings.Cut(err.Error(), ": ")
 	text, _, _ = strings.Cut(text, " (")
 	return text

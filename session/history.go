@@ -18,6 +18,8 @@ type Exchange struct {
 	Interrupted bool
 	HeardMs     int
 	SoundMs     int
+	// Whole means that all of the answer was made, even if not all was heard.
+	Whole bool
 
 	void bool
 }
@@ -128,7 +130,7 @@ func (h *history) apply(change record) {
 	case questionVoid:
 		exchange.void = true
 	case answerDone:
-		exchange.Interrupted = false
+		exchange.Interrupted, exchange.Whole = false, true
 	case answerCut:
 		exchange.Interrupted, exchange.HeardMs, exchange.SoundMs = true, change.HeardMs, change.SoundMs
 	}

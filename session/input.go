@@ -52,8 +52,14 @@ func (s *Session) startTyped(client *Client, event api.Event) {
 	}
 }
 
-func (s *Session) ask(t *turn, text string) {
+// makeWay ends the turn before, and its sound, so that the next one's history has it as it was heard.
+func (s *Session) makeWay() {
 	s.stopTurn()
+	s.stopSound()
+}
+
+func (s *Session) ask(t *turn, text string) {
+	s.makeWay()
 	t.words = text
 	s.run(t, Turn{})
 	s.announce(t)
@@ -78,7 +84,7 @@ func (s *Session) startRecording(client *Client, event api.Event) {
 }
 
 func (s *Session) recordAfter(t *turn, earlier [][]int16) {
-	s.stopTurn()
+	s.makeWay()
 	s.listen(t, 0)
 	s.announce(t)
 	for _, pcm := range earlier {

@@ -1,13 +1,24 @@
 package session
 
-import "qwenaudio/internal/api"
+import (
+	"time"
 
-// stopSound tells the client to drop the speech that it has queued.
-func (s *Session) stopSound(reason string) {
-	if t := s.sounding; t != nil {
-		s.sounding, s.silenced = nil, t
-		t.client.Send(api.Event{Type: api.PlaybackClear, Reason: reason, TurnID: t.id})
+	"qwenaudio/internal/api"
+)
+
+// stopSound tells the client to drop the speech that it has queued. Its receipt
+// would come too late for the next turn, so the clock says how much was heard.
+func (s *Session) stopSound() {
+	t := s.sounding
+	if t == nil {
+		return
 	}
+	s.sounding, s.silenced = nil, t
+	if t.playing {
+		s.silenced = nil
+		s.cutAt(t, 0)
+	}
+	t.client.Send(api.Event{Type: api.PlaybackClear, Reason: api.UserInterruption, TurnID: t.id})
 }
 
 // takeReceipt follows the client's speaker. Speech is sent faster than it
@@ -17,14 +28,23 @@ func (s *Session) takeReceipt(client *Client, receipt api.Event) {
 		if !t.isFrom(client) || receipt.ResponseID != t.responseID() {
 			continue
 		}
-		t.playing = receipt.Type == api.PlaybackStarted
 		if receipt.Type == api.PlaybackCancelled {
-			t.heardMs = max(receipt.PlayedMs, 0)
-			s.remember(t, record{Kind: answerCut, HeardMs: t.heardMs})
+			s.cutAt(t, receipt.PlayedMs)
 		}
-		if !t.playing && t == s.sounding {
+		if t.playing = receipt.Type == api.PlaybackStarted; t.playing {
+			t.playedFrom = time.Now()
+		} else if t == s.sounding {
 			s.sounding = nil
 		}
 		return
 	}
+}
+
+// cutAt notes how much of an answer was heard: playedMs if the client told, else by the clock.
+func (s *Session) cutAt(t *turn, playedMs int) {
+	if playedMs <= 0 && t.playing {
+		playedMs = int(time.Since(t.playedFrom).Milliseconds())
+	}
+	t.heardMs = max(playedMs, 0)
+	s.remember(t, record{Kind: answerCut, HeardMs: t.heardMs})
 }

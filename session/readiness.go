@@ -19,7 +19,7 @@ func (c *Client) tell(state string, cause error) {
 // ready readies the client's voice in the background, and tells how that went.
 func (s *Session) ready(client *Client) {
 	ctx, began := client.joined, time.Now()
-	next := Turn{History: s.past.before(""), Tools: client.Tools, Silent: client.Silent}
+	next := Turn{History: s.past.before(""), Tools: client.Tools, Silent: client.Silent, Scripted: !client.Receipts}
 	go func() {
 		next.Instructions = client.Instructions()
 		voice, err := client.Voice.Ready(ctx, next)
@@ -27,7 +27,7 @@ func (s *Session) ready(client *Client) {
 			switch {
 			case ctx.Err() != nil:
 			case err != nil:
-				s.log.Warn("voice.unavailable", "provider", client.Provider, "message", headline(err))
+				s.log.Warn("voice.unavailable", "provider", client.Provider, "message", Headline(err))
 				client.tell(api.Unavailable, err)
 			default:
 				s.log.Info("voice.ready", "provider", client.Provider, "durationMs", time.Since(began).Milliseconds())

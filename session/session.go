@@ -122,7 +122,7 @@ func (s *Session) Withdraw(client *Client) {
 			s.stopTurn()
 		}
 		if s.sounding.isFrom(client) {
-			s.stopSound(api.UserInterruption)
+			s.stopSound()
 		}
 	})
 }

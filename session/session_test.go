@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -155,6 +156,31 @@ func TestAnInterruptedTurnSendsNothingMore(t *testing.T) {
 	})
 }
 
+func TestWhatWasHeardIsKnownBeforeTheClientSays(t *testing.T) {
+	talk(t, func(u *user) {
+		old := u.types("Tell a story")
+		old.Speak(make([]int16, 3*api.OutputRate))
+		u.finish(nil)
+		u.send(api.Event{Type: api.PlaybackStarted, ResponseID: "resp_" + old.ID})
+		time.Sleep(time.Second)
+		if got := u.says(1).History[0]; !got.Interrupted || got.HeardMs != 1000 || got.SoundMs != 3000 {
+			u.Errorf("history %+v", got)
+		}
+	})
+}
+
+func TestAFilteredTurnIsNeverShownToAModelAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		u := join(t, dir)
+		u.types("Something rude").Write("Well")
+		u.finish(ErrFiltered)
+		if history := join(t, dir).types("Sorry").History; len(history) != 0 {
+			t.Errorf("history %+v", history)
+		}
+	})
+}
+
 func TestSilenceNeverBecomesATurn(t *testing.T) {
 	talk(t, func(u *user) {
 		u.says(0)
@@ -267,7 +293,7 @@ func TestAConversationGoesOnFromWhatACrashLeft(t *testing.T) {
 		third := join(t, dir).types("Three")
 		synctest.Wait()
 		want := []Exchange{
-			{TurnID: first.ID, User: "One", Steps: []Step{{Text: "Yes"}}},
+			{TurnID: first.ID, User: "One", Steps: []Step{{Text: "Yes"}}, Whole: true},
 			{TurnID: second.ID, User: "Two", Steps: []Step{{Text: "First sentence."}}, Interrupted: true},
 			{TurnID: third.ID, User: "Three", Interrupted: true},
 		}

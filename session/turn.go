@@ -36,8 +36,9 @@ type turn struct {
 	calls     int
 	waiting   bool // for its voice's link to come back
 
-	released time.Time // when the user finished asking
-	timings  []any     // for the log
+	released   time.Time // when the user finished asking
+	playedFrom time.Time // when its sound began
+	timings    []any     // for the log
 }
 
 func (t *turn) isFrom(client *Client) bool { return t != nil && t.client == client }
@@ -76,7 +77,7 @@ func (t *turn) commit() {
 func (s *Session) announce(t *turn) {
 	if !t.announced {
 		t.announced = true
-		s.stopSound(api.UserInterruption)
+		s.stopSound()
 		s.broadcast(api.Event{Type: api.TurnStarted, TurnID: t.id})
 	}
 }
@@ -88,7 +89,7 @@ func (s *Session) run(t *turn, request Turn) {
 	t.cancel, s.current, s.lastRun = cancel, t, done
 	request.ID, request.Tools, request.Silent, request.Reporter = t.id, t.client.Tools, t.silent, reporter{s, t}
 	request.Text, request.Attachments = t.words, t.attachments
-	t.client.failed = nil
+	request.Scripted, t.client.failed = !t.client.Receipts, nil
 	if t.audio != nil {
 		request.Audio = stream(ctx, t.audio)
 	}
@@ -154,12 +155,14 @@ func (s *Session) finish(t *turn, err error) {
 		t.recording = false
 		t.client.Send(Failure(err, ""))
 	default:
-		s.log.Warn("turn.failed", "turnId", t.id, "message", headline(err))
+		s.log.Warn("turn.failed", "turnId", t.id, "message", Headline(err))
 		s.broadcast(Failure(err, t.id))
 		if t.asked {
 			s.remember(t, record{Kind: answerCut, HeardMs: t.spoken * 1000 / api.OutputRate}) // what was sent plays out
 		}
-		s.voidIfUnanswered(t)
+		if t.asked && (!t.answering || errors.Is(err, ErrFiltered)) {
+			s.remember(t, record{Kind: questionVoid})
+		}
 		t.client.failed = t
 		s.end(t, api.Failed)
 	}
@@ -168,15 +171,10 @@ func (s *Session) finish(t *turn, err error) {
 
 // interrupt stops the current turn and its sound. A running tool goes on.
 func (s *Session) interrupt() {
-	s.voidIfUnanswered(s.current)
-	s.stopTurn()
-	s.stopSound(api.UserInterruption)
-}
-
-func (s *Session) voidIfUnanswered(t *turn) {
-	if t != nil && t.asked && !t.answering {
+	if t := s.current; t != nil && t.asked && !t.answering {
 		s.remember(t, record{Kind: questionVoid})
 	}
+	s.makeWay()
 }
 
 func (s *Session) stopTurn() {

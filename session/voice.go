@@ -35,6 +35,9 @@ type Description struct {
 // ErrNoSpeech is Run's result for a recording in which nothing was said.
 var ErrNoSpeech = errors.New("no speech was heard")
 
+// ErrFiltered marks a turn that a content filter stopped. No model is shown it again.
+var ErrFiltered = errors.New("stopped this turn")
+
 // A Turn is what a Voice needs for one exchange.
 type Turn struct {
 	ID           string
@@ -51,6 +54,8 @@ type Turn struct {
 	EndAfter time.Duration
 	// Silent asks for text alone.
 	Silent bool
+	// Scripted means that the client leaves when the turn is done, and nobody is waiting on its sound.
+	Scripted bool
 
 	Reporter
 }

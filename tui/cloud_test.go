@@ -138,10 +138,6 @@ func TestALocalModelIsNeverAskedOfTheCloud(t *testing.T) {
 		if got := s.connectedWith("tiny", "").RealtimeProvider; got != config.Local {
 			s.Errorf("the provider is %s", got)
 		}
-		s.submit("/model " + plus)
-		if got := s.connectedWith(plus, "").RealtimeProvider; got != "" {
-			s.Errorf("the provider is %s", got)
-		}
 	})
 }
 

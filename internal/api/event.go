@@ -231,7 +231,7 @@ type Hello struct {
 	BinaryAudio bool `json:"binaryAudio,omitempty"`
 	// NoDevice marks a client whose audio is files: it never competes for the voice, and sends no playback receipts.
 	NoDevice bool `json:"noDevice,omitempty"`
-	// These replace the settings' own. With no provider, the model may be another provider's, or a provider's name.
+	// These replace the settings' own. A model that is known to be another provider's, or is a provider's name, chooses that provider.
 	RealtimeProvider string `json:"realtimeProvider,omitempty"`
 	RealtimeModel    string `json:"realtimeModel,omitempty"`
 	RealtimeVoice    string `json:"realtimeVoice,omitempty"`

@@ -21,13 +21,11 @@ func (g *gateway) newVoice(settings config.Values, locale string) session.Voice 
 // withChoice applies the model and voice that the client picked in mid-conversation.
 func withChoice(settings config.Values, hello *api.Hello) config.Values {
 	model, voice := hello.RealtimeModel, hello.RealtimeVoice
-	provider := config.ProviderNamed(model)
-	if provider != "" {
-		model = ""
-	} else if config.TellsProvider(model) {
-		provider = realtime.ProviderOf(model)
+	provider := realtime.ProviderOf(model)
+	if model != "" && config.ProviderNamed(model) == model { // not an alias: "qwen" is an Ollama model too
+		provider, model = model, ""
 	}
-	settings = settings.WithProvider(cmp.Or(config.ProviderNamed(hello.RealtimeProvider), provider, settings.Provider()))
+	settings = settings.WithProvider(cmp.Or(provider, config.ProviderNamed(hello.RealtimeProvider), settings.Provider()))
 	set := func(value string, names ...*config.Setting) {
 		for _, setting := range names {
 			if value != "" {

@@ -9,7 +9,7 @@ import (
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/queue"
-	"qwenaudio/session/local/spoken"
+	"qwenaudio/session/spoken"
 )
 
 const (

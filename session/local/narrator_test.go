@@ -11,7 +11,7 @@ import (
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/queue"
-	"qwenaudio/session/local/spoken"
+	"qwenaudio/session/spoken"
 )
 
 const story = "The capital of France is Paris which lies on the river Seine in the north of the country. " +

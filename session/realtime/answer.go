@@ -31,6 +31,7 @@ func (t *turn) answer(ctx context.Context, l *link) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
+		t.shownEarlier = t.midAnswer()
 		t.stage, t.reply = unsure, newReply(ctx, t.held)
 		l.reply = t.reply
 		var outputs []item

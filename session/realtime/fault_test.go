@@ -1,6 +1,7 @@
 package realtime_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,6 +75,21 @@ func TestDropAfterACallDoesNotRunItAgain(t *testing.T) {
 		contains(s.T, s.server.Responses()[2].Instructions, "iso_utc")
 		equal(s.T, "tools run", len(s.sent(api.ToolDone, "")), 1)
 	})
+}
+
+func TestDropAfterWordsAndACallIsNotSaidAgain(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, standin.Options{Dialect: standin.OpenAI})
+	s.server.Reply(standin.Reply{Text: "Let me check.", Calls: []standin.Call{clockCall}}, standin.Reply{DropAt: standin.BeforeAudio})
+	s.failed(s.write("What time is it?"), api.AnswerDropped)
+}
+
+func TestAnAnswerIsPaidForThreeTimesAtMost(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, standin.Options{Dialect: standin.OpenAI})
+	s.server.Reply(slices.Repeat([]standin.Reply{{DropAt: standin.BeforeAudio}}, 10)...)
+	s.failed(s.write("Hello?"), api.NetworkDown)
+	equal(t, "responses", len(s.server.Responses()), 3)
 }
 
 func TestStalledAnswerIsAskedForAgain(t *testing.T) {

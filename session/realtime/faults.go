@@ -19,7 +19,7 @@ import (
 	"qwenaudio/session"
 )
 
-// A fault is something that went wrong on a link. Its detail holds no key and no speech.
+// A fault is something that went wrong on a link. Its detail holds no key.
 type fault struct {
 	kind   faultKind
 	detail string
@@ -35,6 +35,8 @@ const (
 	stalled            // a wait ran out
 	busy               // throttled, or no slot is free
 	rejected           // for a reason that we do not know
+	failing            // the service owns up to a fault of its own
+	unasked            // it finds no question to answer
 	adapted            // we have learnt to ask in another way
 
 	// These leave the link as good as it was.
@@ -79,7 +81,9 @@ func recognise(text string, otherwise faultKind) faultKind {
 		{badVoice, "unsupportedvoice voice' outputvoice sessionvoice"},
 		{filtered, "datainspectionfailed contentfilter"},
 		{busy, "throttling ratelimit sessionlimitreached"},
-		{broken, "noresponsewasgenerated nouserinputwasreceived idletimeout sessionexpired servererror unknownfunctioncallid"},
+		{broken, "noresponsewasgenerated nouserinputwasreceived idletimeout sessionexpired unknownfunctioncallid"},
+		{failing, "servererror"},
+		{unasked, "nousermessage"},
 	} {
 		for mark := range strings.FieldsSeq(known.marks) {
 			if strings.Contains(text, mark) {
@@ -90,13 +94,13 @@ func recognise(text string, otherwise faultKind) faultKind {
 	return otherwise
 }
 
-// complained keeps only the start of a message: what follows a quote or a colon may echo what we sent.
+// complained keeps only the start of a message: what follows a quote may echo what we sent.
 func (s *service) complained(c complaint, otherwise faultKind) *fault {
 	gist := c.Message
-	if at := strings.IndexAny(gist, `:'"“‘{[`+"`"); at >= 0 {
+	if at := strings.IndexAny(gist, `'"“‘{[`+"`"); at >= 0 {
 		gist = gist[:at]
 	}
-	detail := strings.Join(strings.Fields(cmp.Or(c.Code, c.Type)+" "+c.Param+" "+strings.TrimRight(gist, ". ")), " ")
+	detail := strings.Join(strings.Fields(cmp.Or(c.Code, c.Type)+" "+c.Param+" "+strings.TrimRight(gist, ".: ")), " ")
 	if s.key != "" {
 		detail = strings.ReplaceAll(detail, s.key, "…")
 	}
@@ -125,8 +129,11 @@ func (s *service) dialFault(answer *http.Response, err error) *fault {
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
 		kind = broken
 	}
-	body, _ := io.ReadAll(answer.Body) // the library has kept its start in memory
-	return &fault{recognise(string(body), kind), fmt.Sprintf("HTTP %d", answer.StatusCode)}
+	body, _ := io.ReadAll(answer.Body)                          // the library has kept its start in memory
+	if said := recognise(string(body), kind); said != failing { // no turn has been put to it yet
+		kind = said
+	}
+	return &fault{kind, fmt.Sprintf("HTTP %d", answer.StatusCode)}
 }
 
 // readFault says why a connection ended.
@@ -169,13 +176,15 @@ func (s *service) explain(err error) error {
 		return refusal("%s does not serve %s (%w): check %s and %s", s.address.Host, s.modelName(), err, s.urlSetting.Name, config.RealtimeModel.Name)
 	case badSetup:
 		return refusal("%s refused the session (%w): check %s and %s", s.Label, err, config.RealtimeModel.Name, s.voiceSetting.Name)
-	case rejected:
+	case failing:
+		return fmt.Errorf("%s failed at this turn (%w): try again in a moment", s.Label, err)
+	case rejected, unasked:
 		if s.Provider == config.SpeechToSpeech {
 			return refusal("%s failed at this turn (%w): see the log of the server at %s", s.Label, err, s.urlSetting.Name)
 		}
 		return refusal("%s refused this turn (%w): if that goes on, check %s", s.Label, err, config.RealtimeModel.Name)
 	case filtered:
-		return fmt.Errorf("the content filter of %s stopped this turn: put it another way", s.Label)
+		return fmt.Errorf("the content filter of %s %w: put it another way, or begin a new conversation", s.Label, session.ErrFiltered)
 	case endless:
 		return err
 	case untrusted:

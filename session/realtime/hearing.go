@@ -1,6 +1,7 @@
 package realtime
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -44,6 +45,13 @@ func (l *link) transcribe(frame serverFrame) {
 	}
 	if text := h.text(); !h.conclude() && text != "" && frame.Type != audioCommitted {
 		h.draft(text)
+	}
+}
+
+// collectWords gives the transcript of the last answered turn a moment to come.
+func (l *link) collectWords() {
+	if owed := l.owed; owed.pending() && l.await(context.Background(), l.patience.brief, func() bool { return owed.told }) != nil {
+		owed.tell()
 	}
 }
 

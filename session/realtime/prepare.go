@@ -138,7 +138,7 @@ func (t *turn) tellHistory(ctx context.Context, exchanges []session.Exchange, fr
 
 func (t *turn) replay(exchanges []session.Exchange) []item {
 	v := t.voice
-	exchanges = slices.DeleteFunc(slices.Clone(exchanges), func(e session.Exchange) bool { return v.filtered[e.TurnID] })
+	exchanges = slices.Clone(exchanges)
 	for i, exchange := range exchanges {
 		if exchange.User == "" && exchange.TurnID == v.lastHeard.turnID {
 			exchanges[i].User = v.lastHeard.text // they came after this turn began

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"qwenaudio/session"
+	"qwenaudio/session/spoken"
 )
 
 const (
@@ -65,10 +66,14 @@ func heardSteps(exchange session.Exchange) []session.Step {
 		steps[i].Text = strings.TrimSpace(steps[i].Text)
 		left += len([]rune(steps[i].Text))
 	}
-	if !exchange.Interrupted || exchange.HeardMs >= exchange.SoundMs {
+	lengthMs := exchange.SoundMs
+	if !exchange.Whole && lengthMs > 0 { // its text may have run far ahead of its sound
+		lengthMs = max(lengthMs, spoken.Length(exchange.Answer())*1000/spoken.LettersPerSecond)
+	}
+	if !exchange.Interrupted || exchange.HeardMs >= lengthMs {
 		return steps
 	}
-	left = left * exchange.HeardMs / exchange.SoundMs
+	left = left * exchange.HeardMs / lengthMs
 	for i := range steps {
 		text := []rune(steps[i].Text)
 		if left < len(text) {

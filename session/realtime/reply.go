@@ -34,6 +34,9 @@ func newReply(turn context.Context, held *heldTurn) *reply {
 // follow acts on a frame that may be part of a response.
 func (l *link) follow(frame serverFrame) error {
 	id := cmp.Or(frame.ResponseID, frame.Response.ID)
+	if frame.Type == "response.created" {
+		delete(l.finished, id)
+	}
 	if !strings.HasPrefix(frame.Type, "response.") || l.finished[id] {
 		return nil
 	}
@@ -72,6 +75,7 @@ func (l *link) follow(frame serverFrame) error {
 }
 
 func (l *link) finish(outcome response) {
+	outcome.Status = cmp.Or(outcome.Status, "completed")
 	if outcome.ID != "" {
 		l.finished[outcome.ID] = true
 	}

@@ -12,8 +12,10 @@ import (
 
 const (
 	maxFailures = 6
-	firstPause  = 100 * time.Millisecond
-	maxPause    = 3 * time.Second
+	// maxAsks bounds the tries that get as far as asking for an answer, since each may be paid for.
+	maxAsks    = 3
+	firstPause = 100 * time.Millisecond
+	maxPause   = 3 * time.Second
 	// retryFor ends the tries sooner if they are slow, and later if the service is only busy.
 	retryFor = 10 * time.Second
 	// A link that took audio for so long was a good one, whatever ended it.
@@ -24,8 +26,19 @@ const (
 
 // A streak is the failures since a turn last had a good link.
 type streak struct {
-	began                time.Time
-	failures, rejections int
+	began                      time.Time
+	failures, rejections, asks int
+}
+
+// failOnce spares a script's one turn from meeting again the failure that its Ready has just met, and the reverse.
+func (t *turn) failOnce(ready bool, job func() error) error {
+	last := t.voice.last
+	t.voice.last.err = nil
+	if _, lasting := errors.AsType[*session.CodedError](last.err); lasting && t.Scripted && last.ready != ready {
+		return last.err
+	}
+	t.voice.last.ready, t.voice.last.err = ready, job()
+	return t.voice.last.err
 }
 
 // persist calls try until it works, or until there is something to tell the user.
@@ -42,7 +55,7 @@ func (t *turn) persist(ctx context.Context, try func(context.Context) error) err
 			t.windUp()
 			return err
 		}
-		v.log.Info("realtime.fault", "provider", v.service.Provider, "turnId", t.ID, "message", err)
+		v.log.Info("realtime.fault", "provider", v.service.Provider, "turnId", t.ID, "message", session.Headline(err))
 		if t.recording.open() && time.Since(began) > steadyAfter && v.link != nil {
 			run = streak{}
 		}
@@ -55,19 +68,19 @@ func (t *turn) persist(ctx context.Context, try func(context.Context) error) err
 	return ctx.Err()
 }
 
-func (t *turn) midAnswer() bool { return t.reply != nil && t.reply.shown }
+func (t *turn) midAnswer() bool { return t.shownEarlier || t.reply != nil && t.reply.shown }
 
 // judge returns the error that ends the turn, or nil to try again on a new link.
 func (t *turn) judge(err error, run *streak) error {
 	s, kind := t.voice.service, kindOf(err)
 	switch {
-	case kind == filtered:
-		t.withhold()
-		return s.explain(err)
 	case kind.lasting():
 		return s.explain(err)
 	case t.midAnswer():
 		return &session.CodedError{Code: api.AnswerDropped, Err: fmt.Errorf("the answer from %s broke off (%w)", s.Label, err)}
+	case kind == unasked && s.Omni && t.Audio == nil && !t.voice.refusesText:
+		t.voice.refusesText = true // it took the text, but will not answer it
+		return nil
 	case kind == adapted:
 		return nil
 	case t.sentImages && (kind == rejected || run.failures > 0):
@@ -77,25 +90,18 @@ func (t *turn) judge(err error, run *streak) error {
 	if run.failures++; run.failures == 1 {
 		run.began = time.Now()
 	}
-	if kind == rejected {
+	if kind == rejected || kind == unasked {
 		run.rejections++
+	}
+	if t.stage == answering {
+		run.asks++
 	}
 	spent := time.Since(run.began) > retryFor || kind != busy && run.failures >= maxFailures
 	// Giving up on someone who is still speaking would lose the rest of what they say.
-	if run.rejections > 1 || spent && !t.keyHeld() {
+	if run.rejections > 1 || run.asks >= maxAsks || spent && !t.keyHeld() {
 		return s.explain(err)
 	}
 	return nil
-}
-
-// withhold keeps out of later replays this turn, and any that may have been stopped before this Voice was made.
-func (t *turn) withhold() {
-	t.voice.filtered[t.ID] = true
-	for _, exchange := range t.History {
-		if len(exchange.Steps) == 0 {
-			t.voice.filtered[exchange.TurnID] = true
-		}
-	}
 }
 
 func (t *turn) keyHeld() bool { return t.EndAfter == 0 && t.recording.open() }

@@ -2,9 +2,11 @@ package realtime
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/transport"
@@ -51,13 +53,24 @@ func newService(settings config.Values) (*service, error) {
 	default:
 		return nil, refusal("%s is not a cloud voice: set %s", settings.Provider(), config.Provider.Name)
 	}
-	if usual != "" && settings.Get(config.RealtimeKey) != "" {
+	// Settings left from another provider must not go to this one's own address.
+	own := usual != "" && settings.Get(s.urlSetting) == ""
+	if owner := ProviderOf(s.model.ID); own && owner != "" && owner != s.Provider {
+		return nil, refusal("%s is a model of %s, not of %s: change %s", s.model.ID, owner, s.Provider, config.RealtimeModel.Name)
+	}
+	if key := settings.Get(config.RealtimeKey); usual != "" && key != "" && (!own || s.Provider == config.DashScope || !isDashScopeKey(key)) {
 		s.keySetting = config.RealtimeKey
 	}
 	if s.key = settings.Get(s.keySetting); s.key == "" && settings.Get(s.urlSetting) == "" {
 		return nil, refusal("%s needs a key: set %s", s.Label, s.keySetting.Name)
 	}
 	return s, s.locate(cmp.Or(settings.Get(s.urlSetting), usual))
+}
+
+// isDashScopeKey goes by shape: "sk-" and 32 hexadecimal digits.
+func isDashScopeKey(key string) bool {
+	digits, err := hex.DecodeString(strings.TrimPrefix(key, "sk-"))
+	return err == nil && len(digits) == 16
 }
 
 func dashScopeURL(settings config.Values) string {

@@ -51,6 +51,8 @@ func TestSettingsThatCannotWork(t *testing.T) {
 		"QWEN_AUDIO_REALTIME_PROVIDER=dashscope OPENAI_API_KEY=k":                                                                      "set DASHSCOPE_API_KEY",
 		"QWEN_AUDIO_REALTIME_PROVIDER=openai DASHSCOPE_API_KEY=k":                                                                      "set OPENAI_API_KEY",
 		"DASHSCOPE_API_KEY=k QWEN_AUDIO_REALTIME_MODEL=qwen3.8-omni-flash-realtime":                                                    "set DASHSCOPE_WORKSPACE_ID",
+		"QWEN_AUDIO_REALTIME_PROVIDER=openai QWEN_AUDIO_REALTIME_API_KEY=sk-" + strings.Repeat("a1", 16):                               "set OPENAI_API_KEY",
+		"QWEN_AUDIO_REALTIME_PROVIDER=openai OPENAI_API_KEY=k QWEN_AUDIO_REALTIME_MODEL=qwen-audio-3.0-realtime-plus":                  "a model of dashscope",
 		"DASHSCOPE_API_KEY=k QWEN_AUDIO_REALTIME_BASE_URL=ws://voice.invalid":                                                          "unencrypted",
 		"QWEN_AUDIO_REALTIME_PROVIDER=speech-to-speech SPEECH_TO_SPEECH_AUTH_TOKEN=k SPEECH_TO_SPEECH_REALTIME_URL=ws://voice.invalid": "unencrypted",
 	} {

@@ -14,11 +14,12 @@ const maxItemLength = 40 << 10
 // A turn is one Run, over as many links as it takes.
 type turn struct {
 	session.Turn
-	voice     *Voice
-	recording recording
-	images    []picture
-	done      []session.Call // the calls that have run
-	waiting   bool           // the user has been told that it is reconnecting
+	voice        *Voice
+	recording    recording
+	images       []picture
+	done         []session.Call // the calls that have run
+	shownEarlier bool           // the user has had some of the answer, before a call
+	waiting      bool           // the user has been told that it is reconnecting
 
 	// These are of the current attempt.
 	stage      stage
@@ -61,6 +62,9 @@ func (t *turn) attempt(ctx context.Context) error {
 	}
 	if err := t.answer(ctx, l); err != nil {
 		return err
+	}
+	if t.Scripted {
+		l.collectWords()
 	}
 	if t.reply.outcome.Status != "completed" || t.reply.calling() || l.speaking {
 		t.voice.hangUp()
@@ -122,7 +126,11 @@ func (t *turn) tell(ctx context.Context, l *link, text string) error {
 		return l.add(ctx, l.patience.ack, items...)
 	}
 	err := l.add(ctx, l.patience.doubt, items...)
-	if kind := kindOf(err); kind == rejected || kind == stalled {
+	kind := kindOf(err)
+	if kind == stalled {
+		t.voice.textStalls++
+	}
+	if kind == rejected || kind == stalled && t.voice.textStalls > 1 { // once may be a slow moment
 		t.voice.refusesText = true
 		return &fault{adapted, "text was not taken: " + err.Error()}
 	}

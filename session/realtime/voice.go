@@ -36,13 +36,17 @@ type Voice struct {
 	link        *link
 	replayForm  replayForm
 	refusesText bool
-	filtered    map[string]bool // turns that would trip the content filter again
-	lastHeard   struct{ turnID, text string }
+	textStalls  int // typed messages that were not acknowledged
+	last        struct {
+		ready bool // which of Ready and Run it was
+		err   error
+	}
+	lastHeard struct{ turnID, text string }
 }
 
 // New connects to nothing yet. Ready and Run report settings that cannot work.
 func New(settings config.Values, log *slog.Logger) *Voice {
-	v := &Voice{log: log, jobs: make(chan func()), filtered: map[string]bool{}}
+	v := &Voice{log: log, jobs: make(chan func())}
 	v.life, v.end = context.WithCancel(context.Background())
 	v.connected.Store(new(make(chan struct{})))
 	if v.service, v.invalid = newService(settings); v.invalid == nil {
@@ -62,7 +66,7 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 			return nil // a turn came first, and knew the history better
 		}
 		t := &turn{Turn: next, voice: v}
-		return t.persist(ctx, t.prepare)
+		return t.failOnce(true, func() error { return t.persist(ctx, t.prepare) })
 	})
 	if err != nil {
 		return session.Description{}, err
@@ -74,7 +78,7 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 func (v *Voice) Run(ctx context.Context, request session.Turn) error {
 	return v.do(ctx, nil, func(ctx context.Context) error {
 		t := newTurn(v, request)
-		return t.persist(ctx, t.attempt)
+		return t.failOnce(false, func() error { return t.persist(ctx, t.attempt) })
 	})
 }
 
@@ -117,7 +121,7 @@ func (v *Voice) serve() {
 			job()
 		case frame, open := <-frames:
 			if err := v.link.observe(frame, open); err != nil {
-				v.log.Debug("realtime.closed", "provider", v.service.Provider, "message", err)
+				v.log.Debug("realtime.closed", "provider", v.service.Provider, "message", session.Headline(err))
 				v.hangUp()
 			}
 		case <-v.life.Done():
@@ -138,9 +142,7 @@ func (v *Voice) hangUp() {
 	if l.reply != nil {
 		l.reply.muted = true
 	}
-	if owed := l.owed; owed.pending() && l.await(context.Background(), l.patience.brief, func() bool { return owed.told }) != nil {
-		owed.tell()
-	}
+	l.collectWords()
 	l.close()
 }
 

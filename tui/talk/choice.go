@@ -30,6 +30,9 @@ func (m *Model) current() api.Event {
 	}
 	now.Model, now.Voice = plain.Line(now.Model), plain.Line(now.Voice)
 	now.ProviderLabel = plain.Line(cmp.Or(now.ProviderLabel, m.voice.Provider))
+	if now.ProviderLabel == now.Model { // a server that chooses its own models
+		now.ProviderLabel = ""
+	}
 	return now
 }
 
@@ -58,10 +61,7 @@ func (m *Model) choose(command, name string) {
 	case command == keys.VoiceCommand:
 		next.voice = name
 	default:
-		next = choice{model: name}
-		if !config.TellsProvider(name) {
-			next.provider = m.voice.Provider
-		}
+		next = choice{model: name, provider: m.voice.Provider}
 	}
 	m.switchTo(next)
 }
