@@ -12,6 +12,10 @@ const (
 	preRoll = 300 * time.Millisecond
 	// drainPatience is how long past its latency a stream may take to deliver the last word.
 	drainPatience = 300 * time.Millisecond
+	// After so long a hush the last word is in, and a device that holds less than a syllable need not be waited for.
+	hush, syllable = 120 * time.Millisecond, 50 * time.Millisecond
+	// hushRatio is how far under a recording's peak a hush stays: 30 dB.
+	hushRatio = 32
 )
 
 // A take is one recording.
@@ -49,6 +53,8 @@ type microphone struct {
 	resampler  *Resampler
 	sourceRate int
 	recent     []int16
+	peak       int // of the current take
+	hushed     int // samples at its end
 }
 
 func newMicrophone(rate int, warm time.Duration, changed, needs signal) *microphone {
@@ -177,6 +183,7 @@ func (m *microphone) deliver() (deadline time.Time) {
 		m.takes[0].preRoll = 0
 	}
 	drained := !attached || !m.reached.Before(current.endsAt)
+	littleLeft := current.endsAt.Sub(m.reached) <= syllable
 	m.mu.Unlock()
 
 	pcm := m.convert(blocks)
@@ -184,6 +191,7 @@ func (m *microphone) deliver() (deadline time.Time) {
 	if current.sink != nil {
 		if pcm = slices.Concat(m.lastOf(current.preRoll), pcm); len(pcm) > 0 {
 			current.sink(pcm)
+			m.followHush(pcm)
 		}
 	}
 	if current.sink != nil || !attached {
@@ -196,11 +204,21 @@ func (m *microphone) deliver() (deadline time.Time) {
 		return time.Time{}
 	}
 	deadline = current.endsAt.Add(drainPatience)
-	if drained || len(blocks) == 0 && !time.Now().Before(deadline) {
+	if drained || littleLeft && m.hushed >= Count(hush, m.rate) || len(blocks) == 0 && !time.Now().Before(deadline) {
 		m.finish(current)
 		return time.Time{}
 	}
 	return deadline
+}
+
+func (m *microphone) followHush(pcm []int16) {
+	for _, sample := range pcm {
+		size := max(int(sample), -int(sample))
+		m.peak = max(m.peak, size)
+		if m.hushed++; size*hushRatio >= m.peak {
+			m.hushed = 0
+		}
+	}
 }
 
 func (m *microphone) lastOf(d time.Duration) []int16 {
@@ -226,6 +244,7 @@ func (m *microphone) measure(pcm []int16, recording bool) {
 }
 
 func (m *microphone) finish(t take) {
+	m.peak, m.hushed = 0, 0
 	m.mu.Lock()
 	m.takes = m.takes[1:]
 	if t.sink != nil && !m.recording() {

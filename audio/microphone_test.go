@@ -32,6 +32,20 @@ func TestFirstAndLastWordAreWhole(t *testing.T) {
 	})
 }
 
+func TestReleaseAfterAHushWaitsForNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, devices := enter(t, audio.Options{}, builtInMic)
+		take := record(devices)
+		room.say(lastWord, word)
+		pass(200 * time.Millisecond)
+		released := time.Now()
+		pcm := take.stop()
+
+		wantLength(t, "the last word", lengthOf(lastWord, pcm), word)
+		want(t, "the wait after release", time.Since(released), 0)
+	})
+}
+
 func TestLastWordSurvivesAStarvedAudioThread(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		room, devices := enter(t, audio.Options{}, builtInMic)
