@@ -33,7 +33,7 @@ var (
 	LLMKey = &Setting{Name: "QWEN_AUDIO_LOCAL_LLM_API_KEY", Secret: true, kind: token,
 		Help: "That endpoint's key. No other key is ever sent to it."}
 	LLMContext = &Setting{Name: "QWEN_AUDIO_LOCAL_LLM_CONTEXT_TOKENS", Default: "8192", kind: number(2048, 1<<20),
-		Help: "How much the language model reads at once. Older turns are left out to fit."}
+		Help: "How much the language model reads at once. Older turns are left out to fit; when our own model runs on a CPU, all but the last six get a fifth of this."}
 	ModelDir = &Setting{Name: "QWEN_AUDIO_MODEL_DIR", kind: path,
 		Help: "Where models and engines are kept. Unset, `qwaudio/models` in your cache directory."}
 	HubEndpoint = &Setting{Name: "HF_ENDPOINT", Default: "https://huggingface.co", kind: address("http", "https"),

@@ -20,6 +20,7 @@ import (
 type ModelInfo struct {
 	Tools         bool // a request with tools fails without this
 	Thinking      bool
+	OnGPU         bool
 	ContextTokens int // a longer prompt is cut silently
 }
 
@@ -41,6 +42,7 @@ func (s *Server) Load(ctx context.Context, model string) (ModelInfo, error) {
 		Models []struct {
 			Name          string `json:"name"`
 			ContextLength int    `json:"context_length"`
+			VideoMemory   int64  `json:"size_vram"`
 		} `json:"models"`
 	}
 	err := s.call(ctx, "show", modelRequest{Model: model}, &shown)
@@ -61,6 +63,7 @@ func (s *Server) Load(ctx context.Context, model string) (ModelInfo, error) {
 	for _, loaded := range running.Models {
 		if sameModel(loaded.Name, model) {
 			info.ContextTokens = cmp.Or(loaded.ContextLength, s.contextTokens)
+			info.OnGPU = loaded.VideoMemory > 0
 		}
 	}
 	return info, nil

@@ -17,6 +17,9 @@ const (
 	answerTokens = 1024
 	// Ollama's compatible endpoint ignores a model's own temperature and uses 1, at which small models ramble.
 	usualTemperature, trialTemperature = 0.6, 0.1
+	usualQuestion                      = 200 // tokens
+	// On a CPU history gets only a fifth of the context: a full one takes a minute to read, and slows every word.
+	cpuShare = 5
 	// maxRounds stops a model that goes on calling tools although they are refused.
 	maxRounds = 14
 )
@@ -26,6 +29,7 @@ type mind struct {
 	endpoint      llm.Endpoint
 	contextTokens int
 	ours          bool // in an Ollama that we started
+	onCPU         bool // as far as we know
 	thinks        bool
 	temperature   float32
 	refusesTools  *atomic.Bool
@@ -99,7 +103,11 @@ func (m mind) request(turn session.Turn, question string) (llm.Request, error) {
 				m.contextTokens-answerTokens+over, m.contextTokens-answerTokens, config.LLMContext.Name)
 		}
 	}
-	for _, exchange := range recent(turn.History, room, tokens(question)) {
+	comfortable := room - usualQuestion
+	if m.onCPU {
+		comfortable = min(comfortable, m.contextTokens/cpuShare)
+	}
+	for _, exchange := range recent(turn.History, comfortable, room-tokens(question)) {
 		request.Messages = appendExchange(request.Messages, exchange)
 	}
 	request.Messages = appendUser(request.Messages, question)

@@ -8,11 +8,13 @@ import (
 	"qwenaudio/session"
 )
 
-// recent is the end of history that fits in room tokens beside the question.
+// alwaysKept is how many exchanges stay, if they fit at all, so that a long paste can be asked about.
+const alwaysKept = 6
+
+// recent is the end of history, in about comfortable tokens and never more than room.
 // When history overflows, half of it goes at once: dropping a turn at a time
 // would change the prompt's start, and void the model's cache, at every turn.
-func recent(history []session.Exchange, room, question int) []session.Exchange {
-	const usualQuestion = 200
+func recent(history []session.Exchange, comfortable, room int) []session.Exchange {
 	sizes := make([]int, len(history))
 	first, total := 0, 0
 	shrinkTo := func(limit, end int) {
@@ -22,11 +24,11 @@ func recent(history []session.Exchange, room, question int) []session.Exchange {
 	}
 	for i, exchange := range history {
 		sizes[i] = exchangeTokens(exchange)
-		if total += sizes[i]; total > room-usualQuestion {
-			shrinkTo(room/2, i)
+		if total += sizes[i]; total > comfortable {
+			shrinkTo(comfortable/2, i+1-alwaysKept)
 		}
 	}
-	shrinkTo(room-question, len(history))
+	shrinkTo(room, len(history))
 	return history[first:]
 }
 

@@ -2,10 +2,12 @@ package local
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"qwenaudio/internal/llm"
 	"qwenaudio/session"
 )
 
@@ -33,6 +35,20 @@ func TestALongConversationFitsAndSeldomMovesItsStart(t *testing.T) {
 	}
 	if moves > 25 {
 		t.Errorf("the prompt's start moved %d times", moves)
+	}
+}
+
+func TestOnACPUThePromptStaysShortButKeepsARecentPaste(t *testing.T) {
+	m := mind{contextTokens: 8192, ours: true, onCPU: true, refusesTools: new(atomic.Bool)}
+	chat := slices.Repeat([]session.Exchange{{User: "And then?", Steps: []session.Step{{Text: strings.Repeat("word ", 20)}}}}, 5000)
+	request, _ := m.request(session.Turn{History: chat}, "Hi")
+	if n := len(request.Messages); n < 30 || n > 90 {
+		t.Errorf("a long chat gives %d messages", n)
+	}
+	paste := session.Exchange{User: strings.Repeat("report ", 2000) + "end", Steps: []session.Step{{Text: "Read."}}}
+	request, _ = m.request(session.Turn{History: slices.Concat(chat, []session.Exchange{paste}, chat[:4])}, "Hi")
+	if !slices.ContainsFunc(request.Messages, func(message llm.Message) bool { return message.Text == paste.User }) {
+		t.Error("the paste was forgotten")
 	}
 }
 

@@ -175,7 +175,7 @@ func (p parts) mind(ctx context.Context) (mind, error) {
 	p.voice.noTools.Store(!server.info.Tools)
 	ours := mind{
 		endpoint: server.endpoint, contextTokens: server.info.ContextTokens, refusesTools: &p.voice.noTools,
-		ours: true, thinks: server.info.Thinking, temperature: usualTemperature,
+		ours: true, onCPU: !server.info.OnGPU, thinks: server.info.Thinking, temperature: usualTemperature,
 	}
 	if p.kit.Trial {
 		ours.temperature = trialTemperature
