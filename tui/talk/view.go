@@ -46,7 +46,7 @@ func (m *Model) Voice() []string {
 	if m.trial() {
 		model = t.Warning.Render(fmt.Sprintf(m.text.Talk.TrialShort, now.Model))
 	}
-	return []string{model, t.Muted.Render(now.Voice), t.Muted.Render(now.ProviderLabel)}
+	return []string{model, t.Muted.Render(now.ProviderLabel), t.Muted.Render(now.Voice)}
 }
 
 func (m *Model) trial() bool { return m.current().Note == api.TrialModels }
