@@ -51,7 +51,7 @@ func TestTinyAnswersAndLeavesNoSecretInTheLog(t *testing.T) {
 	if want := (ollama.ModelInfo{ContextTokens: 6000}); err != nil || info != want {
 		t.Fatalf("Load = %+v, %v; want %+v", info, err, want)
 	}
-	reply, err := llm.Endpoint{BaseURL: server.BaseURL(), Model: kit.LLM}.Stream(t.Context(), llm.Request{MaxTokens: 12, Messages: []llm.Message{
+	reply, err := llm.Endpoint{BaseURL: server.BaseURL(), Model: kit.LLM}.Stream(t.Context(), llm.Request{MaxTokens: 12, Temperature: 0.01, Messages: []llm.Message{
 		{Role: llm.System, Text: "Answer in one short sentence."}, {Role: llm.User, Text: "What is the capital of France?"},
 	}}, nil)
 	if err != nil || !strings.Contains(reply.Text, "Paris") || strings.Contains(reply.Text, "<|") {

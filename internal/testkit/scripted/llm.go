@@ -70,7 +70,11 @@ func (l *LLM) Requests() []Request {
 // Transcript is the request's messages after the system prompt, as "role: text".
 func (r Request) Transcript() (lines []string) {
 	for _, message := range r.Messages[1:] {
-		lines = append(lines, message.Role+": "+message.Content)
+		parts := []string{message.Role, ": ", message.Content}
+		for _, call := range message.ToolCalls {
+			parts = append(parts, call.Function.Name, call.Function.Arguments)
+		}
+		lines = append(lines, strings.Join(parts, ""))
 	}
 	return lines
 }
