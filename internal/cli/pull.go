@@ -33,6 +33,7 @@ func modelsPullCommand(flags *pflag.FlagSet) action {
 			meter := pullMeter{live: isTerminal(os.Stderr), mirror: *mirror}
 			options := models.PullOptions{
 				Plan: meter.plan, Progress: meter.show, Mirror: *mirror, Prompt: systemPrompt(s.values),
+				Aside:   s.choice.Set != "", // a set named for this run must not displace the usual one
 				Confirm: func(question string) bool { return *yes || meter.confirm(ctx, question) },
 			}
 			result, err := s.pull(ctx, name, options)

@@ -100,6 +100,7 @@ type PullOptions struct {
 	Confirm  func(question string) bool // before installing outside the model directory; nil means no
 	Mirror   bool                       // use MirrorHost instead of the hub
 	Prompt   string                     // the system prompt to time the LLM with
+	Aside    bool                       // leave the set that is used by default as it is
 }
 
 // Result is a finished pull.

@@ -23,7 +23,7 @@ func Kit(tb testing.TB) models.Kit {
 	if kit, err := store.Resolve(choice); err == nil {
 		return kit
 	}
-	result, err := store.Pull(tb.Context(), choice, models.PullOptions{})
+	result, err := store.Pull(tb.Context(), choice, models.PullOptions{Aside: true})
 	if err != nil {
 		tb.Fatalf("pull tiny into %s: %v", dir, err)
 	}
