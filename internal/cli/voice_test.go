@@ -54,14 +54,14 @@ func TestASpokenQuestionGetsASpokenAnswerFromRealModels(t *testing.T) {
 }
 
 func TestCodeAndLinksAreShownButNotSpoken(t *testing.T) {
-	const answer = "Open the **garden** door.\n\n```\nbanana banana\n```\n\nThen read [the letter](https://example.com/elephant)."
+	const answer = "The capital of France is **Paris**.\n\n```\nbanana banana\n```\n\nThe capital of Japan is [Tokyo](https://example.com/elephant)."
 	home := tinyHome(t, scripted.NewLLM(t, scripted.Say(answer)).Env()...)
 	out := filepath.Join(home.Dir, "answer.wav")
 	if text := home.Run("ask", "How?", "--out", out); text != answer+"\n" {
 		t.Errorf("it showed %q", text)
 	}
 	said := heard(t, home, out)
-	if !strings.Contains(said, "garden") || !strings.Contains(said, "letter") || strings.Contains(said, "banana") || strings.Contains(said, "elephant") {
+	if !strings.Contains(said, "paris") || !strings.Contains(said, "tokyo") || strings.Contains(said, "banana") || strings.Contains(said, "elephant") {
 		t.Errorf("it said %q", said)
 	}
 }

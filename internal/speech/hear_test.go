@@ -176,6 +176,10 @@ func TestTwoMinutesOfARealReaderLoseNoSoftOpening(t *testing.T) {
 	}
 }
 
+func TestAResultTooShortForItsSoundIsHeardAgain(t *testing.T) {
+	wantWords(t, hear(t, tinyWorker(t), testkit.Speech(t, "stops-early.wav")), "The capital of France is Paris.")
+}
+
 func TestDetectsTheLanguage(t *testing.T) {
 	spec := tinySpec(t)
 	spec.Language = ""

@@ -54,7 +54,7 @@ func Load(dir, language string, threads int) (*Model, error) {
 // heard again with the full window, unless a rough one will do.
 func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool) (string, error) {
 	tokens, end, err := m.recognize(ctx, samples, sparseStride, suspectLoop)
-	if err == nil && end != endSure && !rough {
+	if err == nil && !rough && (end != endSure || tooFew(len(tokens), samples)) {
 		return m.TranscribeFull(ctx, samples)
 	}
 	return spokenWords(m.words.text(tokens)), err
