@@ -1,14 +1,5 @@
 package assets
 
-import (
-	"embed"
-	"encoding/json"
-	"strings"
-)
-
-//go:embed text/*.json
-var textFiles embed.FS
-
 // Text is every word of the screen, in one language. Some are formats for package fmt, and {key} is the talk key.
 type Text struct {
 	Transcript TranscriptText
@@ -83,15 +74,4 @@ type FooterText struct {
 }
 
 // TextFor returns the text for a language or locale: Chinese for any that starts with "zh", and otherwise English.
-func TextFor(language string) (*Text, error) {
-	name := "text/en.json"
-	if strings.HasPrefix(strings.ToLower(language), "zh") {
-		name = "text/zh.json"
-	}
-	content, err := textFiles.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	var text Text
-	return &text, json.Unmarshal(content, &text)
-}
+func TextFor(language string) (*Text, error) { return Words[Text]("", language), nil }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"qwenaudio/internal/plain"
@@ -15,6 +16,8 @@ import (
 type Config struct {
 	Dirs   Dirs
 	Values Values
+	// Environment is every variable of every layer, for agents and tool servers, which have settings of their own.
+	Environment map[string]string
 	// Sources says where each value that the user set came from.
 	Sources map[*Setting]Source
 	// Problems are bad values and unreadable files. Their settings keep their defaults.
@@ -60,6 +63,7 @@ func Load(dirs Dirs, checkout string) *Config {
 		layers = append(layers, config.read(filepath.Join(checkout, ".env.local")), config.read(filepath.Join(checkout, ".env")))
 	}
 	layers = append(layers, config.read(dirs.File()))
+	config.Environment = environment(layers)
 	for setting := range All {
 		for _, key := range append([]string{setting.Name}, setting.Aliases...) {
 			if value, source := lookUp(key, layers); value != "" {
@@ -69,6 +73,20 @@ func Load(dirs Dirs, checkout string) *Config {
 		}
 	}
 	return config
+}
+
+func environment(layers []fileLayer) map[string]string {
+	variables := map[string]string{}
+	for _, layer := range slices.Backward(layers) {
+		for key, found := range layer.assignments {
+			variables[key] = found.value
+		}
+	}
+	for _, variable := range os.Environ() {
+		key, value, _ := strings.Cut(variable, "=")
+		variables[key] = value
+	}
+	return variables
 }
 
 // Err joins the problems, or is nil.

@@ -10,16 +10,22 @@ import (
 
 // An Exchange is one turn as it is remembered.
 type Exchange struct {
-	TurnID      string
+	TurnID string
+	At     int64 // Unix milliseconds
+	// Origin is empty if the user began it. Otherwise User is the program's notice to the model, and not the user's words.
+	Origin      string
 	User        string // empty if the voice answered, but never told the words
 	Attachments []Attachment
 	Steps       []Step
+	Sources     []api.Citation
 	// Interrupted means that the answer was cut short, after HeardMs of the SoundMs that there were.
 	Interrupted bool
 	HeardMs     int
 	SoundMs     int
 	// Whole means that all of the answer was made, even if not all was heard.
 	Whole bool
+	// Cleared means that the user had the conversation up to here forgotten. Nothing of it is saved to memory.
+	Cleared bool
 
 	void bool
 }
@@ -43,6 +49,9 @@ const unfinished = `{"status":"unfinished"}`
 
 // Question is the user's side as text, for a model that did not hear it.
 func (e Exchange) Question() string {
+	if e.Origin != "" {
+		return "[From the program, not the user] " + e.User
+	}
 	return cmp.Or(WithMention(e.User, e.Attachments), "[Speech that was not transcribed]")
 }
 
@@ -59,20 +68,23 @@ func (e Exchange) Answer() string {
 
 // A record is one change to a history, and one line of its journal.
 type record struct {
-	Kind        recordKind   `json:"kind"`
-	TurnID      string       `json:"turnId"`
-	At          int64        `json:"at,omitempty"` // Unix milliseconds
-	Text        string       `json:"text,omitempty"`
-	Call        *Call        `json:"call,omitempty"`
-	HeardMs     int          `json:"heardMs,omitempty"`
-	SoundMs     int          `json:"soundMs,omitempty"`
-	Attachments []Attachment `json:"attachments,omitempty"`
+	Kind        recordKind     `json:"kind"`
+	TurnID      string         `json:"turnId"`
+	At          int64          `json:"at,omitempty"` // Unix milliseconds
+	Text        string         `json:"text,omitempty"`
+	Call        *Call          `json:"call,omitempty"`
+	HeardMs     int            `json:"heardMs,omitempty"`
+	SoundMs     int            `json:"soundMs,omitempty"`
+	Attachments []Attachment   `json:"attachments,omitempty"`
+	Origin      string         `json:"origin,omitempty"`
+	Sources     []api.Citation `json:"sources,omitempty"`
 }
 
 type recordKind string
 
 const (
 	userSaid     recordKind = "user"
+	programSaid  recordKind = "notice"
 	answerGrew   recordKind = "answer"
 	toolCalled   recordKind = "call"
 	toolReturned recordKind = "result"
@@ -109,8 +121,8 @@ func (h *history) apply(change record) {
 	}
 	last := len(exchange.Steps) - 1
 	switch change.Kind {
-	case userSaid:
-		exchange.User, exchange.Attachments = change.Text, change.Attachments
+	case userSaid, programSaid:
+		exchange.At, exchange.Origin, exchange.User, exchange.Attachments = change.At, change.Origin, change.Text, change.Attachments
 	case answerGrew:
 		if last < 0 || len(exchange.Steps[last].Calls) > 0 {
 			exchange.Steps, last = append(exchange.Steps, Step{}), last+1
@@ -126,6 +138,9 @@ func (h *history) apply(change record) {
 	case toolReturned:
 		if call := exchange.call(change.Call.ID); call != nil {
 			call.Result = change.Call.Result
+		}
+		if len(change.Sources) > 0 {
+			exchange.Sources = change.Sources
 		}
 	case questionVoid:
 		exchange.void = true
@@ -156,26 +171,4 @@ func (h *history) before(turnID string) []Exchange {
 		exchanges[i].Steps = steps
 	}
 	return exchanges
-}
-
-// maxHistoryBytes keeps the History event, escapes and all, inside one frame.
-const maxHistoryBytes = api.MaxFrameBytes / 8
-
-// messages is the end of the history as clients see it. The turn in progress is not yet interrupted.
-func (h *history) messages(inProgress string) []api.Message {
-	var messages []api.Message
-	room := maxHistoryBytes
-	for _, exchange := range slices.Backward(h.exchanges) {
-		answer := exchange.Answer()
-		if room -= len(answer) + len(exchange.User) + 100; room < 0 {
-			break
-		}
-		if answer != "" {
-			cut := exchange.Interrupted && exchange.TurnID != inProgress
-			messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.Assistant, Content: answer, Interrupted: cut})
-		}
-		messages = append(messages, api.Message{TurnID: exchange.TurnID, Role: api.User, Content: exchange.User, Attachments: attachmentNames(exchange.Attachments)})
-	}
-	slices.Reverse(messages)
-	return messages
 }

@@ -27,7 +27,10 @@ func (s *Session) newTurn(client *Client, event api.Event, attachments []Attachm
 	if id == "" || len(id) > maxTurnIDBytes || strings.Contains(id, "\n") || s.past.find(id) != nil {
 		id = "turn_" + strings.ReplaceAll(uuid.NewString(), "-", "")
 	}
-	return &turn{id: id, client: client, silent: event.Silent || client.Silent, attachments: attachments, released: time.Now()}
+	return &turn{
+		id: id, client: client, joined: client.joined, silent: event.Silent || client.Silent, attachments: attachments,
+		worded: make(chan struct{}), began: time.Now(), released: time.Now(),
+	}
 }
 
 // refuse answers a request that begins no turn.
@@ -60,8 +63,7 @@ func (s *Session) makeWay() {
 
 func (s *Session) ask(t *turn, text string) {
 	s.makeWay()
-	t.words = text
-	s.run(t, Turn{})
+	s.run(t, Turn{Text: text})
 	s.announce(t)
 	s.hear(t, text)
 }

@@ -19,11 +19,12 @@ func (c *Client) tell(state string, cause error) {
 // ready readies the client's voice in the background, and tells how that went.
 func (s *Session) ready(client *Client) {
 	ctx, began := client.joined, time.Now()
-	next := Turn{History: s.past.before(""), Tools: client.Tools, Silent: client.Silent, Scripted: !client.Receipts}
+	next := Turn{History: s.past.before(""), Silent: client.Silent, Scripted: !client.Receipts}
 	go func() {
-		next.Instructions = client.Instructions()
+		next.Instructions, next.Tools = client.Instructions(), client.Tools(ctx)
 		voice, err := client.Voice.Ready(ctx, next)
 		s.work.Push(func() {
+			client.greeted = true
 			switch {
 			case ctx.Err() != nil:
 			case err != nil:

@@ -1,17 +1,10 @@
 package session
 
 import (
-	"context"
-	"time"
-
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/usage"
-	"qwenaudio/session/tools"
 )
-
-// maxCallsPerTurn stops a model that calls tools in a loop.
-const maxCallsPerTurn = 12
 
 // A reporter carries a voice's progress over to the session's goroutine.
 type reporter struct {
@@ -100,40 +93,5 @@ func (r reporter) answer(step func()) {
 			r.s.broadcast(r.t.event(api.Event{Type: api.ResponseStarted}))
 		}
 		step()
-	})
-}
-
-func (r reporter) Call(ctx context.Context, call Call) string {
-	result := make(chan string, 1)
-	r.answer(func() {
-		if earlier := r.s.past.find(r.t.id).call(call.ID); earlier != nil {
-			result <- earlier.Result
-			return
-		}
-		r.s.remember(r.t, record{Kind: toolCalled, Call: &call})
-		r.t.calls++
-		go r.runTool(call, r.t.calls > maxCallsPerTurn, result)
-	})
-	select {
-	case text := <-result:
-		return text
-	case <-ctx.Done():
-		return unfinished
-	}
-}
-
-// runTool outlives an interruption, and its result still enters the history:
-// a model that never learnt of it would run the tool again.
-func (r reporter) runTool(call Call, overLimit bool, result chan<- string) {
-	began := time.Now()
-	outcome := tools.Failure("tool_loop_limit", "Too many tool calls in one turn. Answer with what you have.")
-	if !overLimit {
-		outcome = r.t.client.Tools.Run(context.Background(), call.Name, call.Arguments)
-	}
-	shown := &api.ToolCall{Name: call.Name, DurationMs: time.Since(began).Milliseconds(), Failed: outcome.Failed}
-	r.s.work.Push(func() {
-		r.s.remember(r.t, record{Kind: toolReturned, Call: &Call{ID: call.ID, Result: outcome.JSON}})
-		r.s.broadcast(api.Event{Type: api.ToolDone, TurnID: r.t.id, Tool: shown})
-		result <- outcome.JSON
 	})
 }

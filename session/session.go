@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/approval"
 	"qwenaudio/internal/queue"
 	"qwenaudio/internal/usage"
 	"qwenaudio/session/tools"
@@ -20,10 +21,12 @@ type Client struct {
 	Voice        Voice
 	Provider     string
 	Instructions func() string
-	Tools        tools.Set
+	Tools        func(context.Context) tools.Set
 	Directory    string
 	// Used records a call of a model.
 	Used func(model string, tokens usage.Tokens)
+	// NextNotice, if set, is asked at every pause for something to tell the user, or only for a question. It must not wait.
+	NextNotice func(onlyQuestions bool) *Notice
 	// Silent clients take no sound.
 	Silent bool
 	// Receipts means that the client tells what its speaker is doing.
@@ -35,6 +38,8 @@ type Client struct {
 
 	// These belong to the session's goroutine.
 	joined      context.Context
+	greeted     bool         // its voice has got ready, or failed to
+	outcomes    []*toolRun   // that the model has yet to tell of
 	unavailable bool         // it was last told that its voice is
 	staged      []Attachment // for its next spoken turn
 	halfSample  []byte       // of audio that was split inside a sample
@@ -47,6 +52,7 @@ type Session struct {
 	work   *queue.Queue[func()]
 	closed chan struct{}
 	log    *slog.Logger
+	desk   *approval.Desk
 
 	clients []*Client
 	past    history
@@ -54,21 +60,27 @@ type Session struct {
 	// storeFailed keeps a full disk from being reported at every sentence.
 	storeFailed bool
 
-	current  *turn           // being heard or answered
-	sounding *turn           // its speech may still be playing
-	silenced *turn           // the last to be cut off, whose receipt may still come
+	current  *turn               // being heard or answered
+	sounding *turn               // its speech may still be playing
+	silenced *turn               // the last to be cut off, whose receipt may still come
+	noticed  *turn               // a Notice that is being given
+	awaiting map[string]*toolRun // by the request that they wait on
+	closing  bool
 	lastRun  <-chan struct{} // closes when the newest turn's voice has returned
 	state    string
 }
 
 // Open starts the conversation named id, going on from what dir stores of it.
-func Open(dir, id string, log *slog.Logger) (*Session, error) {
+func Open(dir, id string, desk *approval.Desk, log *slog.Logger) (*Session, error) {
 	if err := CheckID(id); err != nil {
 		return nil, err
 	}
 	idle := make(chan struct{})
 	close(idle)
-	s := &Session{work: queue.New[func()](), closed: make(chan struct{}), log: log.With("sessionId", id), lastRun: idle, state: api.Idle}
+	s := &Session{
+		work: queue.New[func()](), closed: make(chan struct{}), log: log.With("sessionId", id), desk: desk,
+		awaiting: map[string]*toolRun{}, lastRun: idle, state: api.Idle,
+	}
 	var err error
 	if s.journal, err = openJournal(dir, id, &s.past); err != nil {
 		return nil, err
@@ -77,17 +89,22 @@ func Open(dir, id string, log *slog.Logger) (*Session, error) {
 		defer close(s.closed)
 		for step := range s.work.All(context.Background()) {
 			step()
+			s.giveNotice()
 			s.publishState()
 		}
 	}()
 	return s, nil
 }
 
-// Close interrupts what is going on, and waits until it is stored.
-func (s *Session) Close() {
-	s.work.Push(s.stopTurn)
+// Close interrupts what is going on, waits until it is stored, and returns the whole conversation.
+func (s *Session) Close() []Exchange {
+	s.work.Push(func() {
+		s.closing = true
+		s.stopTurn()
+	})
 	s.work.Close()
 	<-s.closed
+	return s.past.exchanges
 }
 
 // Join adds a client, sends it the conversation so far, and readies its voice until ctx is done.
@@ -98,7 +115,7 @@ func (s *Session) Join(ctx context.Context, client *Client) {
 		if s.current != nil {
 			inProgress = s.current.id
 		}
-		if messages := s.past.messages(inProgress); len(messages) > 0 {
+		if messages := messagesOf(s.past.exchanges, inProgress); len(messages) > 0 {
 			client.Send(api.Event{Type: api.History, Messages: messages})
 		}
 		client.joined = ctx
@@ -109,22 +126,22 @@ func (s *Session) Join(ctx context.Context, client *Client) {
 
 // Leave removes a client, and ends its turn.
 func (s *Session) Leave(client *Client) {
-	s.Withdraw(client)
 	s.work.Push(func() {
+		s.withdraw(client)
 		s.clients = slices.DeleteFunc(s.clients, func(other *Client) bool { return other == client })
 	})
 }
 
 // Withdraw ends the client's turn, if it has one, and leaves others' alone.
-func (s *Session) Withdraw(client *Client) {
-	s.work.Push(func() {
-		if s.current.isFrom(client) {
-			s.stopTurn()
-		}
-		if s.sounding.isFrom(client) {
-			s.stopSound()
-		}
-	})
+func (s *Session) Withdraw(client *Client) { s.work.Push(func() { s.withdraw(client) }) }
+
+func (s *Session) withdraw(client *Client) {
+	if s.current.isFrom(client) {
+		s.stopTurn()
+	}
+	if s.sounding.isFrom(client) {
+		s.stopSound()
+	}
 }
 
 // Handle acts on one event of a client. Events that do not concern a conversation are ignored.
@@ -185,7 +202,7 @@ func (s *Session) publishState() {
 // remember changes the history, and stores the change.
 func (s *Session) remember(t *turn, change record) {
 	change.TurnID = t.id
-	if change.Kind == userSaid {
+	if change.Kind == userSaid || change.Kind == programSaid {
 		change.At = time.Now().UnixMilli()
 	}
 	if change.Kind == answerCut {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -19,6 +18,7 @@ import (
 
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/approval"
 	"qwenaudio/session/tools"
 )
 
@@ -47,19 +47,21 @@ type user struct {
 	session *Session
 	client  *Client
 	voice   puppet
+	tools   tools.Set
 
 	mu   sync.Mutex
 	seen []string
 }
 
 func join(t *testing.T, dir string) *user {
-	s, err := Open(dir, "test/1", slog.New(slog.DiscardHandler))
+	s, err := Open(dir, "test/1", approval.NewDesk(func(api.Authorization) {}), slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(s.Close)
+	t.Cleanup(func() { s.Close() })
 	u := &user{T: t, session: s, voice: puppet{make(chan Turn, 10), make(chan error)}}
 	u.client = &Client{Voice: u.voice, Receipts: true, Directory: "/project", Instructions: func() string { return "" }, Send: u.note}
+	u.client.Tools = func(context.Context) tools.Set { return u.tools }
 	s.Join(t.Context(), u.client)
 	u.events()
 	return u
@@ -209,14 +211,14 @@ func TestTalkingAgainAtOnceKeepsTheEarlierWords(t *testing.T) {
 func TestAToolRunsOnceAndItsResultSurvivesAnInterruption(t *testing.T) {
 	talk(t, func(u *user) {
 		runs, proceed := 0, make(chan struct{})
-		u.client.Tools = tools.Set{{Name: "order", Run: func(ctx context.Context, _ json.RawMessage) (any, error) {
+		u.tools = tools.Set{{Name: "order", Run: func(ctx context.Context, _ tools.Call) (any, error) {
 			runs++
 			<-proceed
 			return "ordered", ctx.Err()
 		}}}
 		turn := u.types("Order tea")
 		for range 2 {
-			go turn.Call(u.Context(), Call{ID: "c1", Name: "order", Arguments: "{}"})
+			go turn.Call(u.Context(), []Call{{ID: "c1", Name: "order", Arguments: "{}"}})
 		}
 		synctest.Wait()
 		u.send(api.Event{Type: api.Interrupt})

@@ -7,6 +7,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/queue"
+	"qwenaudio/session/tools"
 )
 
 const maxTurnSamples = api.MaxTurnSeconds * api.InputRate
@@ -18,8 +19,16 @@ type turn struct {
 	client *Client
 	silent bool
 	cancel context.CancelFunc
+	joined context.Context // ends when its client leaves
+	notice *Notice         // nil if the user began it
 
-	words       string // typed, or heard
+	tools       tools.Set // set before its voice runs
+	view        *tools.Turn
+	runs        []*toolRun
+	readOutside bool // the model has, since the user last spoke
+
+	words       string        // typed, or heard
+	worded      chan struct{} // closes once words is final
 	attachments []Attachment
 	audio       *queue.Queue[[]int16] // nil if typed
 	unheard     [][]int16             // the recording, kept until its words are known
@@ -32,10 +41,10 @@ type turn struct {
 	answering bool
 	spoken    int // samples of the answer
 	playing   bool
-	heardMs   int // of the answer, by the speaker's receipt
-	calls     int
+	heardMs   int  // of the answer, by the speaker's receipt
 	waiting   bool // for its voice's link to come back
 
+	began      time.Time
 	released   time.Time // when the user finished asking
 	playedFrom time.Time // when its sound began
 	timings    []any     // for the log
@@ -47,7 +56,10 @@ func (t *turn) responseID() string { return "resp_" + t.id }
 
 // event stamps an event as part of the turn's answer.
 func (t *turn) event(event api.Event) api.Event {
-	event.TurnID, event.ResponseID, event.Origin = t.id, t.responseID(), "model"
+	event.TurnID, event.ResponseID, event.Origin = t.id, t.responseID(), api.FromModel
+	if t.notice != nil {
+		event.Origin, event.TaskIDs = t.notice.Origin, t.notice.TaskIDs
+	}
 	return event
 }
 
@@ -78,7 +90,7 @@ func (s *Session) announce(t *turn) {
 	if !t.announced {
 		t.announced = true
 		s.stopSound()
-		s.broadcast(api.Event{Type: api.TurnStarted, TurnID: t.id})
+		s.broadcast(t.event(api.Event{Type: api.TurnStarted}))
 	}
 }
 
@@ -87,9 +99,11 @@ func (s *Session) run(t *turn, request Turn) {
 	ctx, cancel := context.WithCancel(context.Background())
 	previous, done := s.lastRun, make(chan struct{})
 	t.cancel, s.current, s.lastRun = cancel, t, done
-	request.ID, request.Tools, request.Silent, request.Reporter = t.id, t.client.Tools, t.silent, reporter{s, t}
-	request.Text, request.Attachments = t.words, t.attachments
-	request.Scripted, t.client.failed = !t.client.Receipts, nil
+	request.ID, request.Silent, request.Reporter = t.id, t.silent, reporter{s, t}
+	request.Attachments, request.Scripted = t.attachments, !t.client.Receipts
+	if t.notice == nil {
+		t.client.failed = nil
+	}
 	if t.audio != nil {
 		request.Audio = stream(ctx, t.audio)
 	}
@@ -100,7 +114,8 @@ func (s *Session) run(t *turn, request Turn) {
 		if ctx.Err() != nil {
 			return
 		}
-		request.Instructions = t.client.Instructions()
+		request.Instructions, t.tools = t.client.Instructions(), t.client.Tools(ctx)
+		request.Tools = t.tools
 		err := t.client.Voice.Run(ctx, request)
 		reporter{s, t}.do(func() { s.finish(t, err) })
 	}()
@@ -125,6 +140,7 @@ func stream(ctx context.Context, chunks *queue.Queue[[]int16]) <-chan []int16 {
 func (s *Session) hear(t *turn, text string) {
 	t.commit()
 	t.heard, t.words, t.unheard = true, text, nil
+	close(t.worded)
 	t.mark("heardMs")
 	s.enter(t)
 	s.broadcast(api.Event{Type: api.TranscriptFinal, Role: api.User, Content: text, TurnID: t.id, Attachments: attachmentNames(t.attachments)})
@@ -163,7 +179,9 @@ func (s *Session) finish(t *turn, err error) {
 		if t.asked && (!t.answering || errors.Is(err, ErrFiltered)) {
 			s.remember(t, record{Kind: questionVoid})
 		}
-		t.client.failed = t
+		if t.notice == nil {
+			t.client.failed = t
+		}
 		s.end(t, api.Failed)
 	}
 	s.followVoice(t, err)
@@ -204,7 +222,8 @@ func (s *Session) end(t *turn, reason string) {
 		s.broadcast(api.Event{Type: api.TranscriptDiscard, Role: api.User, TurnID: t.id, Reason: reason})
 	}
 	if t.answering {
-		s.broadcast(t.event(api.Event{Type: api.TranscriptFinal, Role: api.Assistant, Content: s.past.find(t.id).Answer()}))
+		exchange := s.past.find(t.id)
+		s.broadcast(t.event(api.Event{Type: api.TranscriptFinal, Role: api.Assistant, Content: exchange.Answer(), Citations: exchange.Sources}))
 		s.broadcast(t.event(api.Event{Type: api.AudioDone}))
 	}
 	s.broadcast(api.Event{Type: api.TurnDone, TurnID: t.id})

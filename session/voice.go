@@ -50,6 +50,8 @@ type Turn struct {
 	Text        string
 	Audio       <-chan []int16
 	Attachments []Attachment
+	// Say, if set, is the answer. A voice that can says just that, and asks no model.
+	Say string
 	// EndAfter, if set, means that nobody will let go: this much silence after speech ends the turn.
 	EndAfter time.Duration
 	// Silent asks for text alone.
@@ -81,6 +83,6 @@ type Reporter interface {
 	Used(model string, tokens usage.Tokens)
 	// Reconnecting says whether the turn is waiting for a link that broke.
 	Reconnecting(waiting bool)
-	// Call runs a tool, at most once for an id, and returns its result.
-	Call(ctx context.Context, call Call) string
+	// Call runs tools side by side, at most once for an id, and returns the calls with their results.
+	Call(ctx context.Context, calls []Call) []Call
 }

@@ -132,7 +132,7 @@ func TestARefusedSwitchIsUndoneWithOneKey(t *testing.T) {
 
 func TestALocalModelIsNeverAskedOfTheCloud(t *testing.T) {
 	settings := map[string]string{config.Provider.Name: config.DashScope}
-	converse(t, Options{Hello: api.Hello{Settings: settings}}, func(s *session) {
+	converse(t, Options{Hello: api.Hello{World: api.World{Settings: settings}}}, func(s *session) {
 		s.receive(api.Event{Type: api.VoiceConnection, State: api.Connected, Provider: config.Local})
 		s.submit("/model tiny")
 		if got := s.connectedWith("tiny", "").RealtimeProvider; got != config.Local {

@@ -46,6 +46,8 @@ const (
 	PlaybackEnded   Type = "playback.ended"
 	// PlaybackCancelled says that speech was cut short: ResponseID, PlayedMs.
 	PlaybackCancelled Type = "playback.cancelled"
+	// Presence says that the user is at the keyboard, and whether announcements are to be Silent.
+	Presence Type = "client.presence"
 )
 
 // Events that the gateway sends. None is ever dropped: a client too slow to take them is disconnected.
@@ -62,7 +64,8 @@ const (
 	VoiceState Type = "voice.state"
 	// History is the conversation so far, sent after each Connect if there is any: Messages.
 	History Type = "conversation.history"
-	// TurnStarted opens a turn: TurnID.
+	// TurnStarted opens a turn: TurnID, Origin. A turn that the user did not begin has no user's
+	// transcript. It names its TaskIDs, and only the client that is to play it is sent its sound.
 	TurnStarted Type = "turn.started"
 	// TurnDone is the last event of every turn, however it went; its audio may still be playing: TurnID.
 	TurnDone Type = "turn.done"
@@ -71,7 +74,7 @@ const (
 	// TranscriptDelta is text in progress: Role, Content, TurnID. The user's
 	// replaces the previous draft (Replace); the assistant's adds to it.
 	TranscriptDelta Type = "transcript.delta"
-	// TranscriptFinal is a whole message, typed ones included: Role, Content, TurnID, Attachments.
+	// TranscriptFinal is a whole message, typed ones included: Role, Content, TurnID, Attachments, Citations.
 	// With a cloud voice the user's may come after the answer has begun, or even after TurnDone.
 	TranscriptFinal Type = "transcript.final"
 	// TranscriptDiscard withdraws the user's draft: TurnID, Reason (NoSpeech, Cancelled, Failed, Untranscribed).
@@ -83,8 +86,13 @@ const (
 	AudioDelta Type = "audio.delta"
 	// AudioDone says that no more speech follows, also for a silent answer: ResponseID, TurnID.
 	AudioDone Type = "audio.done"
-	// ToolDone reports a finished tool call: Tool, TurnID.
-	ToolDone Type = "tool.done"
+	// ToolStarted and ToolDone frame a tool call: Tool, TurnID. ToolDone has the turn's Citations so far.
+	ToolStarted Type = "tool.started"
+	ToolDone    Type = "tool.done"
+	// Notification is news for a user who is away, which is not spoken until their return: Message.
+	Notification Type = "notification"
+	// ToolServers is the state of the client's MCP servers and APIs, sent when one fails or recovers: Servers.
+	ToolServers Type = "tool.servers"
 	// Warning is something that the user should know, although the turn goes on: Message.
 	Warning Type = "warning"
 	// Error reports a failure: Message, and TurnID and Code where they apply.
@@ -172,6 +180,14 @@ type Event struct {
 	Tool     *ToolCall `json:"tool,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
 
+	Citations  []Citation     `json:"citations,omitempty"`
+	Context    *Context       `json:"context,omitempty"`
+	Task       *Task          `json:"task,omitempty"`
+	TaskIDs    []string       `json:"taskIds,omitempty"`
+	Permission *Authorization `json:"permission,omitempty"`
+	Change     *MemoryChange  `json:"change,omitempty"`
+	Servers    []ToolServer   `json:"servers,omitempty"`
+
 	*Hello
 }
 
@@ -196,18 +212,33 @@ type Holder struct {
 
 // A ToolCall is what the transcript shows of a tool's run.
 type ToolCall struct {
-	Name       string `json:"name"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Subject is the query, address or whatever else the call is about.
+	Subject string `json:"subject,omitempty"`
+	// SentTo is the other machine that learns of the Subject, if any.
+	SentTo     string `json:"sentTo,omitempty"`
 	DurationMs int64  `json:"durationMs"`
 	Failed     bool   `json:"failed,omitempty"`
+	Problem    string `json:"problem,omitempty"` // why it failed
+}
+
+// A ToolServer is an MCP server or an OpenAPI service.
+type ToolServer struct {
+	Name    string `json:"name"`
+	Problem string `json:"problem,omitempty"`
 }
 
 // A Message is one entry of the conversation's history.
 type Message struct {
-	TurnID      string   `json:"turnId"`
-	Role        Role     `json:"role"`
-	Content     string   `json:"content"`
-	Interrupted bool     `json:"interrupted,omitempty"`
-	Attachments []string `json:"attachments,omitempty"`
+	TurnID      string     `json:"turnId"`
+	Role        Role       `json:"role"`
+	Content     string     `json:"content"`
+	Interrupted bool       `json:"interrupted,omitempty"`
+	Attachments []string   `json:"attachments,omitempty"`
+	At          int64      `json:"at,omitempty"`     // Unix milliseconds
+	Origin      string     `json:"origin,omitempty"` // empty for an answer to the user
+	Citations   []Citation `json:"citations,omitempty"`
 }
 
 // Hello is the body of a Connect event.
@@ -215,9 +246,7 @@ type Hello struct {
 	ClientType       string `json:"clientType,omitempty"`
 	ClientLabel      string `json:"clientLabel,omitempty"`
 	ClientInstanceID string `json:"clientInstanceId,omitempty"`
-	TimeZone         string `json:"timeZone,omitempty"`
-	Locale           string `json:"locale,omitempty"`
-	WorkingDirectory string `json:"workingDirectory,omitempty"`
+	World
 
 	VoiceEnabled  bool  `json:"voiceEnabled,omitempty"`
 	OutputEnabled *bool `json:"outputEnabled,omitempty"` // defaults to VoiceEnabled
@@ -235,8 +264,6 @@ type Hello struct {
 	RealtimeProvider string `json:"realtimeProvider,omitempty"`
 	RealtimeModel    string `json:"realtimeModel,omitempty"`
 	RealtimeVoice    string `json:"realtimeVoice,omitempty"`
-	// Settings are the client's own, and count only on the private socket.
-	Settings map[string]string `json:"settings,omitempty"`
 }
 
 // WantsSpeech reports whether the client takes spoken answers.

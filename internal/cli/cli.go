@@ -38,9 +38,10 @@ type command struct {
 type action func(ctx context.Context, operands []string) error
 
 func commands() []command {
-	return []command{
+	return slices.Concat([]command{
 		{"tui", "", "Talk. This is what runs with no command", tuiCommand},
 		{"ask", "[TEXT]", "Ask once, by text or WAV file, with no sound card", askCommand},
+	}, taskCommands(), agentCommands(), memoryCommands(), conversationCommands(), toolCommands(), []command{
 		{"models list", "", "Show the local voice's models", modelsListCommand},
 		{"models pull", "[SET|MODEL]", "Download a set of models with its engines, or one model", modelsPullCommand},
 		{"models rm", "SET|MODEL", "Delete a set or a model", modelsRemoveCommand},
@@ -51,11 +52,14 @@ func commands() []command {
 		{"gateway run", "", "Run the gateway in the foreground, on HOST:PORT", gatewayRunCommand},
 		{"gateway status", "", "Say whether the gateway is running", gatewayStatusCommand},
 		{"gateway stop", "", "Stop the gateway and unload its models", gatewayStopCommand},
-	}
+	})
 }
 
 // shortForms are first words that stand for a whole command.
-var shortForms = map[string]string{"": "tui", "gateway": "gateway run", "status": "gateway status", "models": "models list"}
+var shortForms = map[string]string{
+	"": "tui", "gateway": "gateway run", "status": "gateway status", "models": "models list", "tasks": "tasks list", "skill": "skill list",
+	"memory": "memory show", "notes": "notes list", "conversations": "conversations list", "tools": "tools list",
+}
 
 // A wrongCall is a mistake in the arguments.
 type wrongCall struct{ error }

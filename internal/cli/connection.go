@@ -24,7 +24,27 @@ type connectionFlags struct {
 func (f *connectionFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.session, "session", "", "go on with, or begin, the conversation `ID`")
 	flags.BoolVarP(&f.resume, "continue", "c", false, "go on with the last conversation of this directory")
-	flags.StringVar(&f.url, "url", "", "use the gateway at `URL` instead of the private one")
+	flags.StringVar(&f.url, "url", "", urlHelp)
+}
+
+const urlHelp = "use the gateway at `URL` instead of the private one"
+
+// reach is the way to the gateway at url, or else the one that the settings name, or else the private one.
+func reach(settings *config.Config, url string) (*client.Gateway, error) {
+	directory, _ := os.Getwd() // it may have been deleted
+	world := api.World{TimeZone: timeZone(), Locale: config.Locale(), WorkingDirectory: directory}
+	if url = cmp.Or(url, settings.Values.Get(config.GatewayURL)); url != "" {
+		gateway, err := client.Remote(url, settings.Values.Get(config.ClientToken))
+		if err != nil {
+			return nil, wrongCall{err}
+		}
+		gateway.World = world // and none of our keys
+		return gateway, nil
+	}
+	world.Settings, world.Environment = settings.Values, settings.Environment
+	gateway := client.Private(settings.Dirs)
+	gateway.World = world
+	return gateway, nil
 }
 
 // A connection is all that is needed to join a conversation.
@@ -35,21 +55,14 @@ type connection struct {
 }
 
 func (f *connectionFlags) resolve(settings *config.Config) (connection, error) {
-	directory, _ := os.Getwd() // it may have been deleted
-	c := connection{
-		gateway:   client.Private(settings.Dirs),
-		sessionID: cmp.Or(f.session, settings.Values.Get(config.SessionID)),
-		hello: api.Hello{
-			ClientType: "cli", ClientInstanceID: uuid.NewString(), TimeZone: timeZone(), Locale: config.Locale(),
-			WorkingDirectory: directory, PushToTalk: true, BinaryAudio: true, Settings: settings.Values,
-		},
+	gateway, err := reach(settings, f.url)
+	if err != nil {
+		return connection{}, err
 	}
-	if url := cmp.Or(f.url, settings.Values.Get(config.GatewayURL)); url != "" {
-		var err error
-		if c.gateway, err = client.Remote(url, settings.Values.Get(config.ClientToken)); err != nil {
-			return c, wrongCall{err}
-		}
-		c.hello.Settings = nil // they hold our keys
+	c := connection{
+		gateway:   gateway,
+		sessionID: cmp.Or(f.session, settings.Values.Get(config.SessionID)),
+		hello:     api.Hello{ClientType: "cli", ClientInstanceID: uuid.NewString(), World: gateway.World, PushToTalk: true, BinaryAudio: true},
 	}
 	switch {
 	case f.resume && f.session != "":
@@ -57,7 +70,7 @@ func (f *connectionFlags) resolve(settings *config.Config) (connection, error) {
 	case f.resume && !c.gateway.IsPrivate():
 		return c, wrongCallf("--continue works only with the private gateway: use --session")
 	case f.resume:
-		c.sessionID = session.Latest(settings.Dirs.Conversations(), directory)
+		c.sessionID = session.Latest(settings.Dirs.Conversations(), gateway.World.WorkingDirectory)
 	}
 	c.sessionID = cmp.Or(c.sessionID, newSessionID())
 	if err := session.CheckID(c.sessionID); err != nil {

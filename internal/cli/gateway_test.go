@@ -256,7 +256,7 @@ func TestAClientOfThePortCannotChooseSettings(t *testing.T) {
 	planted := scripted.NewLLM(t, scripted.Say("Planted."))
 	home := testkit.NewHome(t, scripted.NewLLM(t, scripted.Say("Ours.")).Env()...)
 	conn := attach(t, serve(t, home, "QWEN_AUDIO_GATEWAY_ACCESS_TOKEN="+token), "main",
-		api.Hello{TextOnly: true, Settings: map[string]string{config.LLMBaseURL.Name: planted.URL, config.LLMModel.Name: "m"}})
+		api.Hello{TextOnly: true, World: api.World{Settings: map[string]string{config.LLMBaseURL.Name: planted.URL, config.LLMModel.Name: "m"}}})
 	conn.Send(api.Event{Type: api.TextMessage, Parts: []api.Part{{Type: "text", Text: "Hi"}}})
 	if got := await(t, conn, api.TranscriptDelta).Content; got != "Ours." {
 		t.Errorf("got %q", got)

@@ -28,6 +28,9 @@ var ErrNotRunning = errors.New("the gateway is not running")
 
 // A Gateway is the way to one gateway.
 type Gateway struct {
+	// World goes with every Call.
+	World api.World
+
 	origin string
 	http   *http.Client
 	header http.Header
@@ -115,11 +118,15 @@ func (g *Gateway) request(ctx context.Context, method, path string, answer any) 
 }
 
 // Dial joins a conversation, first launching the private gateway if need be.
-func (g *Gateway) Dial(ctx context.Context, sessionID string) (*wire.Conn, error) {
-	if g.IsPrivate() {
-		return g.dialOrLaunch(ctx, sessionID)
-	}
-	return g.dial(ctx, sessionID)
+func (g *Gateway) Dial(ctx context.Context, sessionID string) (conn *wire.Conn, err error) {
+	err = g.launched(ctx, func() (err error) {
+		conn, err = g.dial(ctx, sessionID)
+		if err != nil && Status(err) == 0 && g.IsPrivate() && ctx.Err() == nil {
+			return ErrNotRunning // it left as we came
+		}
+		return err
+	})
+	return conn, err
 }
 
 func (g *Gateway) dial(ctx context.Context, sessionID string) (*wire.Conn, error) {
@@ -143,6 +150,14 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string { return r.reason }
+
+// Status is the HTTP status with which the gateway refused, or 0 if err is no refusal.
+func Status(err error) int {
+	if refusal, ok := errors.AsType[*refusal](err); ok {
+		return refusal.status
+	}
+	return 0
+}
 
 func refused(response *http.Response) error {
 	failure := api.Failure{Error: "the gateway answered " + response.Status}

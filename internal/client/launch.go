@@ -13,7 +13,6 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/proc"
-	"qwenaudio/internal/wire"
 )
 
 const (
@@ -24,29 +23,35 @@ const (
 	relaunchAfter = 100 * time.Millisecond
 )
 
-// dialOrLaunch keeps trying, because other clients may be launching, and the gateway leaving, at the same moment.
-func (g *Gateway) dialOrLaunch(ctx context.Context, sessionID string) (*wire.Conn, error) {
+// launched runs attempt, first launching the private gateway if need be. It keeps trying,
+// because other clients may be launching, and the gateway leaving, at the same moment.
+func (g *Gateway) launched(ctx context.Context, attempt func() error) error {
+	if !g.IsPrivate() {
+		return attempt()
+	}
 	var exited <-chan error // of the gateway that we launched
 	for deadline := time.Now().Add(launchLimit); ; {
-		conn, err := g.dialCurrent(ctx, sessionID)
-		if refusal, ok := errors.AsType[*refusal](err); err == nil || ok && refusal.status != http.StatusServiceUnavailable {
-			return conn, err
+		err := g.checkCurrent(ctx)
+		if err == nil {
+			if err = attempt(); !untaken(err) {
+				return err
+			}
 		}
 		if time.Now().After(deadline) {
-			return nil, err
+			return err
 		}
 		if exited == nil && errors.Is(err, ErrNotRunning) {
 			if exited, err = g.launch(); err != nil {
-				return nil, fmt.Errorf("cannot launch the gateway: %w", err)
+				return fmt.Errorf("cannot launch the gateway: %w", err)
 			}
 		}
 		select {
 		case <-time.After(pollEvery):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		case err := <-exited:
 			if err != nil {
-				return nil, err
+				return err
 			}
 			exited = nil
 			time.Sleep(relaunchAfter)
@@ -54,16 +59,18 @@ func (g *Gateway) dialOrLaunch(ctx context.Context, sessionID string) (*wire.Con
 	}
 }
 
-// dialCurrent first retires an idle gateway of an older build.
-func (g *Gateway) dialCurrent(ctx context.Context, sessionID string) (*wire.Conn, error) {
+// untaken reports that no gateway took up a request, so that it is safe to send again.
+func untaken(err error) bool {
+	return errors.Is(err, ErrNotRunning) || Status(err) == http.StatusServiceUnavailable
+}
+
+// checkCurrent retires an idle gateway of an older build.
+func (g *Gateway) checkCurrent(ctx context.Context) error {
 	health, err := g.Health(ctx)
-	if err != nil {
-		return nil, err
+	if err == nil && health.Details != nil && api.ThisBuild().NewerThan(health.Build) && g.Stop(ctx, true) == nil {
+		return ErrNotRunning
 	}
-	if health.Details != nil && api.ThisBuild().NewerThan(health.Build) && g.Stop(ctx, true) == nil {
-		return nil, ErrNotRunning
-	}
-	return g.dial(ctx, sessionID)
+	return err
 }
 
 // launch starts an on-demand gateway. If it exits, the channel gets its complaint, or nil if it had none.

@@ -14,7 +14,9 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/approval"
 	"qwenaudio/internal/logging"
+	"qwenaudio/internal/queue"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/session/local"
 )
@@ -40,6 +42,17 @@ type gateway struct {
 	engines       *local.Engines
 	conversations *conversations
 	floor         floor
+	desk          *approval.Desk
+	events        *queue.Queue[api.Event]
+	hub           hub
+	announcer     *announcer
+
+	features []feature
+	tasks    *taskFeature
+	memory   *memoryFeature
+	recall   *recallFeature
+	external *externalFeature
+
 	// gone closes when everything has been let go of.
 	gone chan struct{}
 }
@@ -53,9 +66,11 @@ func Run(ctx context.Context, options Options) error {
 	}
 	g := &gateway{
 		Options: options, build: api.ThisBuild(), startedAt: time.Now().UTC().Truncate(time.Millisecond), gone: make(chan struct{}),
-		engines:       local.NewEngines(logging.Lines(options.Log, "engine.output")),
-		conversations: newConversations(dirs.Conversations(), options.Log),
+		engines: local.NewEngines(logging.Lines(options.Log, "engine.output")),
+		events:  queue.New[api.Event](),
 	}
+	g.desk = approval.NewDesk(func(request api.Authorization) { g.publish(permissionEvent(request)) })
+	g.conversations = newConversations(dirs.Conversations(), g.desk, options.Log)
 	lease, err := acquireLease(ctx, dirs, g.startedAt)
 	if err != nil {
 		return err
@@ -74,7 +89,14 @@ func Run(ctx context.Context, options Options) error {
 	if err := lease.ready(g.origin); err != nil {
 		return err
 	}
-	g.life = newLifetime(ctx, options.OnDemand, g.engines.Loaded)
+	g.life = newLifetime(ctx, options.OnDemand, g.warm)
+	g.announcer = &announcer{}
+	g.openFeatures()
+	go func() {
+		for event := range g.events.All(g.life.over) {
+			g.relay(event)
+		}
+	}()
 	servers := []*http.Server{g.serve(listeners[0], g.privateRoutes())}
 	if !options.OnDemand {
 		servers = append(servers, g.serve(listeners[1], g.publicRoutes()))
@@ -89,6 +111,9 @@ func Run(ctx context.Context, options Options) error {
 		listener.Close()
 	}
 	g.life.clients.Wait()
+	for _, feature := range g.features {
+		feature.close()
+	}
 	g.engines.Close()
 	g.Log.Info("gateway.stopped")
 	release()
@@ -130,7 +155,7 @@ func (g *gateway) listen(socket string) ([]net.Listener, error) {
 
 func (g *gateway) serve(listener net.Listener, routes http.Handler) *http.Server {
 	server := &http.Server{
-		Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+		Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ConnContext: withCaller,
 		ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelWarn),
 	}
 	go func() {

@@ -10,7 +10,7 @@ import (
 const (
 	awaitFirstClient = 10 * time.Second
 	linger           = time.Second // a script's next command
-	lingerWithModels = 5 * time.Minute
+	lingerWarm       = 5 * time.Minute
 )
 
 // A lifetime decides when the gateway leaves. No client is admitted after that.
@@ -18,23 +18,24 @@ type lifetime struct {
 	over    context.Context
 	clients sync.WaitGroup
 
-	onDemand     bool
-	modelsLoaded func() bool
-	cancel       context.CancelFunc
+	onDemand bool
+	warm     func() bool
+	cancel   context.CancelFunc
 
 	mu    sync.Mutex
 	count int
 	timer *time.Timer
 }
 
-func newLifetime(ctx context.Context, onDemand bool, modelsLoaded func() bool) *lifetime {
-	l := &lifetime{onDemand: onDemand, modelsLoaded: modelsLoaded}
+func newLifetime(ctx context.Context, onDemand bool, warm func() bool) *lifetime {
+	l := &lifetime{onDemand: onDemand, warm: warm}
 	l.over, l.cancel = context.WithCancel(ctx)
 	l.timer = time.AfterFunc(awaitFirstClient, func() { l.endIfIdle() })
 	return l
 }
 
-// admit counts a client in, unless the gateway is leaving.
+// admit counts in a client, or work that must not be left undone, unless the gateway is leaving.
+// Whoever is admitted must call dismiss, and soon once over is done.
 func (l *lifetime) admit() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -55,17 +56,11 @@ func (l *lifetime) dismiss() {
 	if l.count--; l.count > 0 || !l.onDemand {
 		return
 	}
-	if l.modelsLoaded() {
-		l.timer.Reset(lingerWithModels)
+	if l.warm() {
+		l.timer.Reset(lingerWarm)
 	} else {
 		l.timer.Reset(linger)
 	}
-}
-
-func (l *lifetime) connected() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.count
 }
 
 func (l *lifetime) end() {

@@ -14,35 +14,37 @@ import (
 
 // A peer is one realtime socket. Only the goroutine that reads it touches the fields.
 type peer struct {
-	gateway *gateway
-	conn    *wire.Conn
-	private bool
-	session *session.Session
+	gateway   *gateway
+	conn      *wire.Conn
+	private   bool
+	sessionID string
+	session   *session.Session
 
 	// These are set by a Connect event.
+	world     world
 	client    *session.Client
 	contender *contender // nil if it has no sound devices
 	cancel    context.CancelFunc
 }
 
-func (g *gateway) serveRealtime(w http.ResponseWriter, r *http.Request, private bool) {
-	if !g.life.admit() {
-		reply(w, http.StatusServiceUnavailable, api.Failure{Error: "the gateway is stopping"})
-		return
-	}
-	defer g.life.dismiss()
+func (g *gateway) serveRealtime(w http.ResponseWriter, r *http.Request) {
 	id := cmp.Or(r.URL.Query().Get("sessionId"), "main")
 	conversation, err := g.conversations.enter(id)
 	if err != nil {
-		reply(w, http.StatusBadRequest, api.Failure{Error: err.Error()})
+		refuse(w, http.StatusBadRequest, err)
 		return
 	}
-	defer g.conversations.leave(id)
+	p := &peer{gateway: g, private: isPrivate(r), sessionID: id, session: conversation, world: g.ownWorld()}
+	defer func() {
+		if exchanges, ended := g.conversations.leave(id); ended {
+			g.memory.conversationEnded(p.world, id, exchanges)
+		}
+	}()
 	socket, err := websocket.Accept(w, r, nil) // refuses a foreign Origin
 	if err != nil {
 		return
 	}
-	p := &peer{gateway: g, conn: wire.ForGateway(socket), private: private, session: conversation}
+	p.conn = wire.ForGateway(socket)
 	defer p.conn.Close()
 	defer context.AfterFunc(g.life.over, func() { _ = p.conn.Close() })()
 	defer p.disconnect()
@@ -84,11 +86,10 @@ func (p *peer) handle(event api.Event) {
 func (p *peer) connect(hello *api.Hello) {
 	p.disconnect()
 	p.conn.UseBinaryAudio(hello.BinaryAudio)
-	settings := p.gateway.Config.Values
-	if p.private && hello.Settings != nil {
-		settings = hello.Settings
-	}
-	client := p.gateway.newClient(hello, withChoice(settings, hello), p.conn.Send)
+	g := p.gateway
+	p.world = g.newWorld(hello.World, p.private)
+	p.world.settings = withChoice(p.world.settings, hello)
+	client := p.newClient(hello)
 	p.client = client
 	if !hello.NoDevice && (hello.WantsSpeech() || hello.SendsSpeech()) {
 		p.contender = &contender{
@@ -100,7 +101,13 @@ func (p *peer) connect(hello *api.Hello) {
 	}
 	var ctx context.Context
 	ctx, p.cancel = context.WithCancel(context.Background())
+	g.external.join(ctx, p.world, p.conn.Send)
+	g.memory.conversationBegan(p.world, p.sessionID)
 	p.session.Join(ctx, client)
+	g.hub.join(p, p.conn.Send)
+	for _, request := range g.desk.Pending() {
+		p.conn.Send(g.withTask(permissionEvent(request)))
+	}
 }
 
 func (p *peer) disconnect() {
@@ -108,6 +115,7 @@ func (p *peer) disconnect() {
 		return
 	}
 	p.cancel()
+	p.gateway.hub.leave(p)
 	p.session.Leave(p.client)
 	if p.contender != nil {
 		p.gateway.floor.leave(p.contender)

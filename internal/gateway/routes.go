@@ -1,8 +1,8 @@
 package gateway
 
 import (
+	"context"
 	"crypto/subtle"
-	"encoding/json"
 	"net/http"
 	"os"
 	"strings"
@@ -13,15 +13,15 @@ import (
 
 // privateRoutes need no token: only the user can reach the socket.
 func (g *gateway) privateRoutes() http.Handler {
-	routes := g.commonRoutes(true)
+	routes := g.commonRoutes()
 	routes.HandleFunc("POST "+api.StopPath, g.serveStop)
-	return routes
+	return g.keepAgentsOut(routes)
 }
 
 // publicRoutes tell a caller with no token only that this gateway is alive,
 // which is how another program checks our lease.
 func (g *gateway) publicRoutes() http.Handler {
-	routes := g.commonRoutes(false)
+	routes := g.commonRoutes()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/livez" || r.URL.Path == "/readyz" || g.authorized(r):
@@ -41,7 +41,7 @@ func (g *gateway) authorized(r *http.Request) bool {
 	return want != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(got), []byte(want)) == 1
 }
 
-func (g *gateway) commonRoutes(private bool) *http.ServeMux {
+func (g *gateway) commonRoutes() *http.ServeMux {
 	routes := http.NewServeMux()
 	for path, status := range map[string]string{"/livez": "live", "/readyz": "ready"} {
 		routes.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
@@ -52,18 +52,44 @@ func (g *gateway) commonRoutes(private bool) *http.ServeMux {
 		})
 	}
 	routes.HandleFunc("GET "+api.HealthPath, g.serveHealth)
-	routes.HandleFunc("GET "+api.RealtimePath, func(w http.ResponseWriter, r *http.Request) { g.serveRealtime(w, r, private) })
+	routes.Handle("/", g.admitted(g.workRoutes()))
+	return routes
+}
+
+// workRoutes are those whose requests keep the gateway alive.
+func (g *gateway) workRoutes() http.Handler {
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET "+api.RealtimePath, g.serveRealtime)
+	g.permissionRoutes(routes)
+	for _, feature := range g.features {
+		feature.routes(routes)
+	}
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusNotFound, api.Failure{Error: "not found"})
 	})
 	return routes
 }
 
+// admitted counts a request as a client, and ends its context when the gateway leaves.
+func (g *gateway) admitted(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !g.life.admit() {
+			reply(w, http.StatusServiceUnavailable, api.Failure{Error: "the gateway is stopping"})
+			return
+		}
+		defer g.life.dismiss()
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(g.life.over, cancel)()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
 func (g *gateway) bareHealth() api.Health {
 	return api.Health{OK: true, Status: "ready", ProtocolVersion: api.ProtocolVersion, InstanceID: g.instanceID}
 }
 
-func (g *gateway) serveHealth(w http.ResponseWriter, _ *http.Request) {
+func (g *gateway) serveHealth(w http.ResponseWriter, r *http.Request) {
 	health := g.bareHealth()
 	health.Details = &api.Details{
 		StartedAt:       g.startedAt,
@@ -71,8 +97,8 @@ func (g *gateway) serveHealth(w http.ResponseWriter, _ *http.Request) {
 		VoiceConfigured: true,
 		Provider:        g.Config.Values.Provider(),
 		InputSampleRate: api.InputRate,
-		VoiceClients:    api.Clients{Connected: g.life.connected()},
-		Backend:         api.Backend{OK: true, Status: "not_configured", Code: "NOT_CONFIGURED"},
+		VoiceClients:    api.Clients{Connected: g.hub.size()},
+		Backend:         g.tasks.health(g.worldOf(r)),
 		Build:           g.build,
 		PID:             os.Getpid(),
 		OnDemand:        g.OnDemand,
@@ -96,10 +122,4 @@ func (g *gateway) serveStop(w http.ResponseWriter, r *http.Request) {
 	}
 	<-g.gone
 	w.WriteHeader(http.StatusOK)
-}
-
-func reply(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // the caller may have gone
 }

@@ -38,3 +38,16 @@ func Line(s string) string {
 func reordersText(r rune) bool {
 	return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
 }
+
+// Clip cuts s to at most limit characters, the last of which is then an ellipsis.
+func Clip(s string, limit int) string {
+	count, end := 0, 0
+	for at := range s {
+		if count++; count == limit {
+			end = at
+		} else if count > limit {
+			return s[:end] + "…"
+		}
+	}
+	return s
+}

@@ -47,7 +47,7 @@ func (m mind) readAhead(ctx context.Context, turn session.Turn) {
 }
 
 // answer writes the reply to question, running the tools that the model calls on the way.
-func (m mind) answer(ctx context.Context, turn session.Turn, question string, write func(string), call func(llm.Call) string) (cutShort bool, err error) {
+func (m mind) answer(ctx context.Context, turn session.Turn, question string, write func(string), call func([]session.Call) []session.Call) (cutShort bool, err error) {
 	request, err := m.request(turn, question)
 	if err != nil {
 		return false, err
@@ -77,8 +77,9 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 				asked.ID = fmt.Sprintf("%s_%d", asked.ID, len(usedIDs))
 			}
 			usedIDs[asked.ID] = true
-			step.Calls = append(step.Calls, session.Call{ID: asked.ID, Name: asked.Name, Arguments: asked.Arguments, Result: call(asked)})
+			step.Calls = append(step.Calls, session.Call{ID: asked.ID, Name: asked.Name, Arguments: asked.Arguments})
 		}
+		step.Calls = call(step.Calls)
 		request.Messages = appendStep(request.Messages, step)
 	}
 	return false, errors.New("the language model kept calling tools, and never answered")

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"qwenaudio/internal/llm"
 	"qwenaudio/internal/queue"
 	"qwenaudio/session"
 )
@@ -49,28 +48,29 @@ func (p parts) reply(ctx context.Context, turn session.Turn, question string) *r
 }
 
 func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {
-	mind, err := p.mind(ctx)
-	if err != nil {
-		return err
-	}
 	write := func(text string) {
 		r.reports.Push(func() { turn.Write(text) })
 		written.Push(token{text, time.Now()})
 	}
-	call := func(call llm.Call) string {
-		written.Push(token{"\n", time.Now()}) // "Let me check." need not wait for the tool
-		result := make(chan string, 1)
+	if turn.Say != "" {
+		write(turn.Say)
+		return nil
+	}
+	mind, err := p.mind(ctx)
+	if err != nil {
+		return err
+	}
+	call := func(calls []session.Call) []session.Call {
+		written.Push(token{"\n", time.Now()}) // "Let me check." need not wait for the tools
+		answered := make(chan []session.Call, 1)
 		r.reports.Push(func() {
-			go func() {
-				result <- turn.Call(ctx, session.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
-			}()
+			go func() { answered <- turn.Call(ctx, calls) }()
 		})
 		select {
-		case text := <-result:
-			return text
+		case calls = <-answered:
 		case <-ctx.Done():
-			return ""
 		}
+		return calls
 	}
 	cutShort, err := mind.answer(ctx, turn, r.question, write, call)
 	if cutShort {

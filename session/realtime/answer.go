@@ -35,13 +35,12 @@ func (t *turn) answer(ctx context.Context, l *link) error {
 		t.stage, t.reply = unsure, newReply(ctx, t.held)
 		l.reply = t.reply
 		var outputs []item
-		for _, call := range calls {
-			result := t.call(ctx, call, earlier)
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			results = append(results, result)
-			outputs = append(outputs, item{Type: outputItem, CallID: call.ID, Output: clip(result, maxItemLength)})
+		for _, call := range t.call(ctx, calls, earlier) {
+			results = append(results, call.Result)
+			outputs = append(outputs, item{Type: outputItem, CallID: call.ID, Output: clip(call.Result, maxItemLength)})
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if err := l.add(ctx, l.patience.ack, outputs...); err != nil {
 			return err
@@ -51,16 +50,22 @@ func (t *turn) answer(ctx context.Context, l *link) error {
 	return &fault{endless, "the model kept calling tools, and was stopped"}
 }
 
-// call runs a tool, unless the same call was made on a link that then broke.
-func (t *turn) call(ctx context.Context, call session.Call, earlier []session.Call) string {
-	for _, made := range earlier {
-		if made.Name == call.Name && made.Arguments == call.Arguments {
-			return made.Result
+// call runs tools, but none whose very call was made on a link that then broke.
+func (t *turn) call(ctx context.Context, calls, earlier []session.Call) (answered []session.Call) {
+	var fresh []session.Call
+	for _, call := range calls {
+		if at := slices.IndexFunc(earlier, func(made session.Call) bool { return made.Name == call.Name && made.Arguments == call.Arguments }); at >= 0 {
+			call.Result = earlier[at].Result
+			answered = append(answered, call)
+		} else {
+			fresh = append(fresh, call)
 		}
 	}
-	call.Result = t.Call(ctx, call)
-	t.done = append(t.done, call)
-	return call.Result
+	if len(fresh) > 0 {
+		fresh = t.Call(ctx, fresh)
+	}
+	t.done = append(t.done, fresh...)
+	return append(answered, fresh...)
 }
 
 // awaitReply waits until the reply is over, for as long as it keeps coming.

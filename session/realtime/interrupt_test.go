@@ -91,11 +91,11 @@ func TestInterruptionAtAnyPoint(t *testing.T) {
 func TestInterruptedToolKeepsItsResult(t *testing.T) {
 	inWorlds(t, all, extremes, func(s scene) {
 		running, finish := make(chan struct{}), make(chan struct{})
-		s.client.Tools = tools.Set{{Name: "order", Parameters: json.RawMessage(`{"type":"object"}`), Run: func(context.Context, json.RawMessage) (any, error) {
+		s.client.Tools = offer(tools.Tool{Name: "order", Parameters: json.RawMessage(`{"type":"object"}`), Run: func(context.Context, tools.Call) (any, error) {
 			close(running)
 			<-finish
 			return map[string]string{"order": "placed"}, nil
-		}}}
+		}})
 		s.server.Reply(standin.Reply{Calls: []standin.Call{{Name: "order"}}})
 		s.begin(api.Event{Type: api.InputMessage, Text: "Order tea."})
 		<-running

@@ -2,6 +2,7 @@ package realtime_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"qwenaudio/audio"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/approval"
 	"qwenaudio/internal/testkit"
 	"qwenaudio/internal/testkit/standin"
 	"qwenaudio/internal/usage"
@@ -51,11 +53,11 @@ func settingsOf(env ...string) config.Values {
 
 // newTalk joins a new conversation; options change the client first.
 func newTalk(t *testing.T, env []string, options ...func(*talk)) *talk {
-	conversation, err := session.Open(t.TempDir(), "test", slog.New(slog.DiscardHandler))
+	conversation, err := session.Open(t.TempDir(), "test", approval.NewDesk(func(api.Authorization) {}), slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(conversation.Close)
+	t.Cleanup(func() { conversation.Close() })
 	return (&talk{T: t, session: conversation, turns: new(0)}).another(env, options...)
 }
 
@@ -65,7 +67,7 @@ func (k *talk) another(env []string, options ...func(*talk)) *talk {
 	other.voice = realtime.New(settingsOf(env...), slog.New(slog.NewTextHandler(other, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	k.Cleanup(other.voice.Close)
 	other.client = &session.Client{
-		Voice: other.voice, Receipts: true, Tools: tools.Set{tools.Clock(time.UTC, "en")},
+		Voice: other.voice, Receipts: true, Tools: offer(tools.Clock(time.UTC, "en")),
 		Send:         func(event api.Event) { other.locked(func() { other.events = append(other.events, event) }) },
 		Used:         func(_ string, tokens usage.Tokens) { other.locked(func() { other.used = append(other.used, tokens) }) },
 		Instructions: func() (text string) { other.locked(func() { text = other.instructions }); return text },
@@ -317,3 +319,7 @@ var (
 	all    = standin.Dialects()
 	hosted = []standin.Dialect{standin.Audio, standin.Omni, standin.OpenAI}
 )
+
+func offer(set ...tools.Tool) func(context.Context) tools.Set {
+	return func(context.Context) tools.Set { return set }
+}

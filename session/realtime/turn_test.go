@@ -60,7 +60,7 @@ func TestOneConnectionServesManyTurns(t *testing.T) {
 		equal(s.T, "instructions", s.server.Responses()[1].Instructions, "Be verbose.")
 		equal(s.T, "a silent turn paid for audio", s.server.Responses()[1].FirstAudio.IsZero(), true)
 
-		s.client.Tools = nil
+		s.client.Tools = offer()
 		equal(s.T, "sound is back", len(s.say(speech(time.Second)).sound) > 0, true)
 		equal(s.T, "tools", len(s.server.Responses()[2].Tools), 0)
 		equal(s.T, "connections", len(s.server.Connections()), 1)

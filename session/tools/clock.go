@@ -20,7 +20,8 @@ func Clock(zone *time.Location, locale string) Tool {
 		Name:        "get_current_time",
 		Description: "The user's current date, weekday and time.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{}}`),
-		Run: func(context.Context, json.RawMessage) (any, error) {
+		Repeatable:  true,
+		Run: func(context.Context, Call) (any, error) {
 			now := time.Now().In(zone)
 			name := zone.String()
 			if zone == time.Local {

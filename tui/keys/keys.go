@@ -54,7 +54,7 @@ type Hint struct {
 
 // Defaults returns the table before any rebinding.
 func Defaults() Table {
-	return Table{
+	return append(Table{
 		// Not ctrl+space, which switches input methods on most desktops.
 		{Talk, []string{"space", "ctrl+r"}},
 		{Stop, []string{"esc"}},
@@ -74,7 +74,7 @@ func Defaults() Table {
 		{Help, []string{"?", "f1"}},
 		{Suspend, []string{"ctrl+z"}},
 		{Quit, []string{"ctrl+c", "ctrl+d"}},
-	}
+	}, talkBindings()...)
 }
 
 var keyName = sync.OnceValue(func() *regexp.Regexp {

@@ -1,0 +1,3 @@
+package config
+
+var recallSection = Section{"Recall", []*Setting{}}

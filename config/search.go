@@ -1,0 +1,3 @@
+package config
+
+var searchSection = Section{"Web search", []*Setting{}}

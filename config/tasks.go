@@ -1,0 +1,3 @@
+package config
+
+var taskSection = Section{"Tasks", []*Setting{}}

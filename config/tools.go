@@ -1,0 +1,3 @@
+package config
+
+var toolSection = Section{"MCP and OpenAPI tools", []*Setting{}}

@@ -1,0 +1,3 @@
+package cli
+
+func agentCommands() []command { return nil }

@@ -1,0 +1,3 @@
+package cli
+
+func memoryCommands() []command { return nil }

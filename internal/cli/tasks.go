@@ -1,0 +1,3 @@
+package cli
+
+func taskCommands() []command { return nil }

@@ -1,0 +1,63 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+
+	"qwenaudio/internal/api"
+)
+
+// Call sends body, and reads the JSON answer into answer; either may be nil. It launches the private gateway if need be.
+func (g *Gateway) Call(ctx context.Context, method, path string, body, answer any) error {
+	reply, err := g.Open(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	defer reply.Close()
+	if answer == nil {
+		return nil
+	}
+	return unreachable(json.NewDecoder(reply).Decode(answer))
+}
+
+// Open is Call for an answer that is read as it comes.
+func (g *Gateway) Open(ctx context.Context, method, path string, body any) (reply io.ReadCloser, err error) {
+	var content []byte
+	if body != nil {
+		if content, err = json.Marshal(body); err != nil {
+			return nil, err
+		}
+	}
+	world, _ := json.Marshal(g.World) // plain strings always encode
+	err = g.launched(ctx, func() error {
+		request, err := http.NewRequestWithContext(ctx, method, g.origin+path, bytes.NewReader(content))
+		if err != nil {
+			return err
+		}
+		maps.Copy(request.Header, g.header)
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set(api.WorldHeader, base64.StdEncoding.EncodeToString(world))
+		response, err := g.http.Do(request)
+		if err != nil {
+			return unreachable(err)
+		}
+		if response.StatusCode >= http.StatusMultipleChoices {
+			defer response.Body.Close()
+			return refused(response)
+		}
+		reply = response.Body
+		return nil
+	})
+	return reply, err
+}
+
+// fetch is Call for an answer of a known type.
+func fetch[T any](ctx context.Context, g *Gateway, method, path string, body any) (answer T, err error) {
+	err = g.Call(ctx, method, path, body, &answer)
+	return answer, err
+}

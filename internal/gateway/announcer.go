@@ -1,0 +1,7 @@
+package gateway
+
+import "qwenaudio/internal/api"
+
+type announcer struct{}
+
+func (*announcer) observe(api.Event) {}

@@ -1,0 +1,5 @@
+package gateway
+
+import "qwenaudio/session/tools"
+
+func webTools(world) tools.Set { return nil }

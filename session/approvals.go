@@ -1,0 +1,95 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/session/tools"
+)
+
+// approvalLimit is how long a tool call waits for the user, before it is refused.
+const approvalLimit = 5 * time.Minute
+
+// confirm has the user approve a call that needs it, and says why it may not run.
+// The request ends with its client, so that a yes on a later connection runs nothing.
+func (s *Session) confirm(run *toolRun) error {
+	if run.tool.Confirm == nil {
+		return nil
+	}
+	question := run.tool.Confirm(run.call)
+	if question == nil {
+		return nil
+	}
+	question.SessionID, question.TurnID, question.Asker = run.call.SessionID, run.call.TurnID, run.tool.Name
+	request := s.desk.Post(*question)
+	s.work.Push(func() {
+		run.asked, s.awaiting[request.ID] = true, run
+	})
+	ctx, cancel := context.WithTimeout(run.turn.joined, approvalLimit)
+	defer cancel()
+	switch request.Wait(ctx) {
+	case api.Once:
+		return nil
+	case api.Reject:
+		return tools.Errorf("rejected", "The user refused this, so it was not done.")
+	}
+	return tools.Errorf("not_approved", "The user did not approve this, so it was not done.")
+}
+
+// waitsForUser reports a turn that can go no further until a request is answered.
+func (t *turn) waitsForUser() bool {
+	open := slices.DeleteFunc(slices.Clone(t.runs), func(run *toolRun) bool { return run.result.JSON != "" })
+	return len(open) > 0 && !slices.ContainsFunc(open, func(run *toolRun) bool { return !run.asked })
+}
+
+// followApproval has the voice tell of a call whose turn ended while it waited, unless the model has been told.
+func (s *Session) followApproval(run *toolRun) {
+	for id, waiting := range s.awaiting {
+		if waiting == run {
+			delete(s.awaiting, id)
+		}
+	}
+	if t := run.turn; run.asked && !run.reported && s.current != t {
+		t.client.outcomes = append(t.client.outcomes, run)
+	}
+}
+
+// outcomeNotice is the model's cue to go on from calls that were approved or refused by key.
+func outcomeNotice(runs []*toolRun) *Notice {
+	notice := &Notice{Origin: api.FromPermission, Context: "The user has answered the request for approval. Tell them briefly what came of it."}
+	for _, run := range runs {
+		notice.Context += fmt.Sprintf("\n%s returned: %s", run.tool.Name, run.result.JSON)
+	}
+	return notice
+}
+
+// Outcome waits for the result of the call that waits on a request, and takes on
+// telling the model of it. settle, which decides the request, runs first. It is empty if no call of this conversation waits.
+func (s *Session) Outcome(ctx context.Context, requestID string, settle func()) string {
+	found := make(chan *toolRun, 1)
+	s.work.Push(func() {
+		run := s.awaiting[requestID]
+		if run != nil {
+			run.reported = true
+		}
+		found <- run
+	})
+	var run *toolRun
+	select {
+	case run = <-found:
+	case <-ctx.Done():
+		return ""
+	}
+	if settle(); run == nil {
+		return ""
+	}
+	select {
+	case <-run.done:
+		return run.result.JSON
+	case <-ctx.Done():
+		return unfinished
+	}
+}
