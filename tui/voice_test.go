@@ -237,7 +237,7 @@ func TestQuietAndMute(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.submit("/quiet")
 		s.submit("hello")
-		if !s.sent(api.InputMessage)[0].Silent {
+		if !s.sent(api.Presence, api.InputMessage)[1].Silent {
 			s.Error("a spoken answer was asked for")
 		}
 		s.submit("/m")

@@ -44,8 +44,8 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 	case keys.ModelCommand, keys.VoiceCommand:
 		m.choose(command.Name, strings.Join(more, ""))
 	case keys.QuietCommand:
-		m.line.Silence()
 		m.toggle(&m.quiet, m.text.Talk.QuietOn, m.text.Talk.QuietOff)
+		m.line.Quiet(m.quiet)
 	case keys.MuteCommand:
 		m.line.CloseMicrophone()
 		m.toggle(&m.muted, m.text.Talk.Muted, m.text.Talk.Unmuted)
@@ -67,13 +67,4 @@ func (m *Model) toggle(setting *bool, on, off string) {
 	} else {
 		m.inform(off)
 	}
-}
-
-func (m *Model) startOver() tea.Cmd {
-	m.Interrupt()
-	m.transcript.Clear()
-	clear(m.open)
-	m.link, m.wasLost, m.failed, m.wasReady = connecting, false, false, false
-	m.inform(m.text.Talk.NewConversation)
-	return m.line.Open(m.options.NewSessionID())
 }

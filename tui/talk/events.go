@@ -47,7 +47,7 @@ func (m *Model) followTurn(e api.Event) {
 	case api.History:
 		m.transcript.Merge(e.Messages, func(turn string) bool { return m.open[turn] })
 	case api.TurnStarted:
-		m.started = e.TurnID
+		m.turnStarted(e)
 	case api.TranscriptDelta:
 		m.transcript.Draft(e.TurnID, e.Role, e.Content, e.Replace)
 		if e.TurnID == m.turn && e.Role == api.Assistant {
@@ -81,6 +81,16 @@ func (m *Model) followTurn(e api.Event) {
 			m.discard()
 		}
 		m.endTurn(e.TurnID)
+	}
+}
+
+// turnStarted takes a turn that the program began for ours, so that it is stopped like any answer.
+func (m *Model) turnStarted(e api.Event) {
+	switch {
+	case !wire.Unprompted(e):
+		m.started = e.TurnID
+	case m.turn == "":
+		m.turn, m.answering, m.failed, m.open[e.TurnID] = e.TurnID, true, false, true
 	}
 }
 

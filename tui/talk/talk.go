@@ -55,6 +55,7 @@ type Model struct {
 	text    *assets.Text
 	keys    keys.Table
 
+	session    string
 	line       *wire.Line
 	transcript *transcript.Transcript
 	composer   *composer.Composer
@@ -93,7 +94,7 @@ type Model struct {
 // New returns the view of an empty conversation.
 func New(t *theme.Theme, text *assets.Text, table keys.Table, o Options) *Model {
 	return &Model{
-		options: o, theme: t, text: text, keys: table, line: o.Line,
+		options: o, theme: t, text: text, keys: table, line: o.Line, session: o.SessionID,
 		transcript: transcript.New(t, &text.Transcript),
 		composer:   composer.New(t, &text.Talk),
 		talkKey:    ptt.New(o.Mode, api.MaxTurnSeconds*time.Second),
@@ -104,7 +105,7 @@ func New(t *theme.Theme, text *assets.Text, table keys.Table, o Options) *Model 
 // Init connects.
 func (m *Model) Init() tea.Cmd {
 	m.soundChanged()
-	return tea.Batch(m.line.Open(m.options.SessionID), m.line.Listen, m.line.Watch)
+	return tea.Batch(m.line.Open(m.session), m.line.Listen, m.line.Watch)
 }
 
 // Update takes every message but key presses, the wheel and pastes, whichever page is shown.
@@ -138,6 +139,9 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
+
+// Present tells the gateway that the user is here. It may be called for every key.
+func (m *Model) Present() { m.line.Present() }
 
 // Note adds a remark to the conversation.
 func (m *Model) Note(text string) { m.transcript.Note(text) }

@@ -62,13 +62,19 @@ type Line struct {
 	speech    []response
 	held      heldTurn
 	staged    bool // the gateway may still have files for the next recording
+
+	unanswered string // our turn that was sent, and of which the gateway has said nothing yet
+	unprompted string // the last turn that no user began
+	cancelled  string // the last response that was reported as cut short
+	quiet      bool
+	presentAt  time.Time
 }
 
 // New returns a Line that has yet to Open. It ends with ctx.
 func New(ctx context.Context, dial Dialer, hello api.Hello, devices Devices) *Line {
 	return &Line{
 		ctx: ctx, dial: dial, hello: hello, devices: devices, hangUp: func() {},
-		news: queue.New[tea.Msg](), retry: make(chan struct{}),
+		news: queue.New[tea.Msg](), retry: make(chan struct{}), presentAt: time.Now(),
 	}
 }
 
@@ -110,6 +116,14 @@ func (l *Line) Retry() {
 	case l.retry <- struct{}{}:
 	default:
 	}
+}
+
+// Tell sends a request about the conversation, and reports whether there was a link to take it.
+func (l *Line) Tell(request api.Type) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sendNow(api.Event{Type: request})
+	return l.link != nil
 }
 
 // Greet connects with other settings, on this link and on later ones.
@@ -167,8 +181,11 @@ func (l *Line) whileOpen(ctx context.Context, f func()) {
 }
 
 func (l *Line) attach(link Link) {
-	l.link = link
+	l.link, l.unanswered = link, ""
 	l.greet()
+	if l.quiet {
+		l.sendPresence()
+	}
 	backlog := l.backlog
 	l.backlog = nil
 	for _, event := range backlog {
@@ -185,6 +202,9 @@ func (l *Line) send(event api.Event) {
 		return
 	}
 	l.sendNow(event)
+	if event.Type == api.InputStart || event.Type == api.InputMessage || event.Type == api.InputRetry {
+		l.unanswered = event.TurnID
+	}
 	switch {
 	case event.Type == api.InputCancel:
 		l.backlog = slices.DeleteFunc(l.backlog, func(e api.Event) bool { return e.TurnID == event.TurnID })

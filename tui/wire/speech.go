@@ -30,14 +30,10 @@ type response struct {
 }
 
 func (l *Line) receive(event api.Event) {
+	l.admit(event)
 	switch event.Type {
 	case api.AudioDelta:
-		if l.audible != "" && event.TurnID == l.audible {
-			if l.find(event.ResponseID) < 0 {
-				l.speech = append(l.speech, response{id: event.ResponseID})
-			}
-			l.devices.Play(event.ResponseID, audio.Samples(event.Audio))
-		}
+		l.play(event)
 		return
 	case api.AudioDone:
 		if l.find(event.ResponseID) >= 0 {
@@ -50,6 +46,17 @@ func (l *Line) receive(event api.Event) {
 		l.silence()
 	}
 	l.news.Push(event)
+}
+
+func (l *Line) play(speech api.Event) {
+	if l.audible == "" || speech.TurnID != l.audible {
+		l.decline(speech)
+		return
+	}
+	if l.find(speech.ResponseID) < 0 {
+		l.speech = append(l.speech, response{id: speech.ResponseID})
+	}
+	l.devices.Play(speech.ResponseID, audio.Samples(speech.Audio))
 }
 
 func (l *Line) find(id string) int {
@@ -83,6 +90,7 @@ func (l *Line) cutSpeech() {
 		if r.id == cut {
 			receipt.PlayedMs = int(played.Milliseconds())
 		}
+		l.cancelled = r.id
 		l.sendNow(receipt)
 	}
 	l.speech = nil
