@@ -1,0 +1,83 @@
+// Package mcpclient opens MCP sessions that never send a call twice, and holds
+// the rule for the addresses of the user's tool servers.
+package mcpclient
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/transport"
+)
+
+// maxMessageBytes bounds one answer of a server.
+const maxMessageBytes = 16 << 20
+
+// CheckURL applies the rule: HTTPS, or plain HTTP to this machine. Its error
+// continues the sentence "The URL …", and never quotes the URL, which may hold a key.
+func CheckURL(address string) error {
+	parsed, err := url.Parse(address)
+	switch {
+	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "https" && parsed.Scheme != "http":
+		return errors.New("must start with https:// and name a host")
+	case parsed.User != nil || parsed.Fragment != "":
+		return errors.New("must hold no user name, password or #fragment")
+	case parsed.Scheme == "http" && !transport.IsLoopback(parsed.Hostname()):
+		return errors.New("must use https, unless it names this machine")
+	}
+	return nil
+}
+
+// Connect opens a session. ctx bounds the handshake alone.
+func Connect(ctx context.Context, over mcp.Transport) (*mcp.ClientSession, error) {
+	return mcp.NewClient(&mcp.Implementation{Name: "qwenaudio", Version: api.Version}, &mcp.ClientOptions{
+		Capabilities:   &mcp.ClientCapabilities{},
+		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // it repeats calls
+	}).Connect(ctx, over, nil)
+}
+
+// ConnectHTTP opens a session over Streamable HTTP, at an address that passed CheckURL. It follows
+// no redirect, so header goes to that address alone, and it holds no connection open at rest.
+func ConnectHTTP(ctx context.Context, network transport.Network, address string, header http.Header) (*mcp.ClientSession, error) {
+	return Connect(ctx, &mcp.StreamableClientTransport{
+		Endpoint:             address,
+		DisableStandaloneSSE: true,
+		HTTPClient: &http.Client{
+			Transport:     withHeader{network.Client().Transport, header},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	})
+}
+
+type withHeader struct {
+	next   http.RoundTripper
+	header http.Header
+}
+
+func (w withHeader) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	maps.Copy(request.Header, w.header)
+	request.GetBody = nil // or an Idempotency-Key would let net/http send it again
+	response, err := w.next.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
+	}
+	return response, err
+}
+
+// Text joins the text blocks of a result.
+func Text(result *mcp.CallToolResult) string {
+	var blocks []string
+	for _, content := range result.Content {
+		if block, ok := content.(*mcp.TextContent); ok {
+			blocks = append(blocks, block.Text)
+		}
+	}
+	return strings.Join(blocks, "\n")
+}
