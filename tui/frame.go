@@ -27,7 +27,7 @@ func (m *root) View() tea.View {
 	view := tea.View{AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: name}
 	width, talking := m.innerWidth(), m.page == m.talk
 	view.KeyboardEnhancements = m.talk.Keyboard(talking)
-	talkKey := m.keys.Key(keys.Talk, !talking || m.talk.Typing())
+	talkKey := m.keys.For(keys.Everywhere).Key(keys.Talk, !talking || m.talk.Typing())
 	if monitor, ok := m.page.(*pages.Monitor); ok {
 		view.KeyboardEnhancements, talkKey = monitor.Keyboard(), ""
 	}
@@ -45,16 +45,21 @@ func (m *root) View() tea.View {
 	above := m.header(width - 2)
 	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, talkKey)}, composer)
 	height := max(m.height-len(above)-len(below)-1, 0)
+	cursorTop := len(above) + height + len(below) - len(composer)
 	body := theme.Fill(m.page.Body(width, height), height)
+	if v, ok := m.page.(interface{ Cursor() *tea.Cursor }); ok {
+		view.Cursor, cursorTop = v.Cursor(), len(above)
+	}
 	lines := slices.Concat(above, body, below, []string{" " + m.footer(width-2)})
 
-	lines = lines[max(len(lines)-m.height, 0):]
+	cut := max(len(lines)-m.height, 0)
+	lines = lines[cut:]
 	for i, line := range lines {
 		lines[i] = " " + ansi.Truncate(line, width, "")
 	}
 	if view.Cursor != nil {
 		view.Cursor.X++
-		view.Cursor.Y += len(lines) - 1 - len(composer)
+		view.Cursor.Y += cursorTop - cut
 	}
 	view.Content = strings.Join(lines, "\n")
 	return view
@@ -72,6 +77,11 @@ func (m *root) header(width int) []string {
 }
 
 func (m *root) footer(width int) string {
+	if m.notice.Warning {
+		return m.theme.Warning.Render(theme.Clip(m.notice.Text, width))
+	} else if m.notice.Text != "" {
+		return m.theme.Good.Render(theme.Clip(m.notice.Text, width))
+	}
 	if notice := m.talk.Notice(); notice != "" && m.page == m.talk {
 		return theme.Clip(notice, width)
 	}

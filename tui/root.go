@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,19 +14,14 @@ import (
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
 	"qwenaudio/tui/theme"
+	"qwenaudio/tui/widget"
 	"qwenaudio/tui/wire"
 )
 
-const wheelLines = 3
+const noticeTime = 4 * time.Second
 
-// A page fills the space between the header and the state line, and takes the keys while it does.
-type page interface {
-	Key(tea.KeyPressMsg, keys.Action) tea.Cmd
-	Body(width, height int) []string
-	Hints() []keys.Hint
-}
-
-type scroller interface{ Scroll(lines int) }
+// noticeOver carries the count of notices when the one that it ends was shown.
+type noticeOver int
 
 // The root model routes messages to the pages, and frames the one that is shown.
 type root struct {
@@ -33,18 +29,24 @@ type root struct {
 	options Options
 	theme   *theme.Theme
 	text    *assets.Text
-	keys    keys.Table
+	words   *words
+	keys    keys.Map
 	line    *wire.Line
 
-	talk *talk.Model
-	page page // talk, or one over it
+	talk   *talk.Model
+	places []place
+	place  page // the one that the user is in
+	page   page // that, or one over it
+
+	notice  widget.Notice
+	notices int
 
 	width, height int
 	lastKey       time.Time
 }
 
 func newRoot(ctx context.Context, o Options) (*root, error) {
-	table, err := keys.Parse(o.Keys)
+	all, err := keys.Parse(o.Keys)
 	if err != nil {
 		return nil, err
 	}
@@ -56,11 +58,14 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &root{ctx: ctx, options: o, theme: theme.New(), text: text, keys: table, line: wire.New(ctx, o.Dial, o.Hello, o.Devices)}
-	m.talk = talk.New(m.theme, text, table, talk.Options{
+	m := &root{ctx: ctx, options: o, theme: theme.New(), text: text, keys: all, line: wire.New(ctx, o.Dial, o.Hello, o.Devices)}
+	m.words = assets.Words[words]("shell", o.Language)
+	maps.Copy(text.Actions, m.words.Actions)
+	m.talk = talk.New(m.theme, text, all.For(keys.InTalk), talk.Options{
 		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
 	})
-	m.page = m.talk
+	m.place, m.page = m.talk, m.talk
+	m.mount()
 	return m, nil
 }
 
@@ -87,73 +92,66 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 	case tea.KeyPressMsg:
 		return m.key(msg)
 	case tea.PasteMsg:
-		if m.page == m.talk {
-			m.talk.Paste(msg.Content)
-		}
+		m.paste(msg.Content)
 	case tea.MouseWheelMsg:
 		m.wheel(msg.Button)
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 		m.talk.Resize(m.innerWidth(), m.height)
+		return m.tell(msg)
 	case tea.BackgroundColorMsg:
 		m.theme.Set(msg.IsDark())
+		return m.tell(msg)
 	case suspendMsg:
 		return m.suspend()
 	case talk.ShowHelp:
-		m.page = pages.NewHelp(m.theme, m.text, m.keys)
+		m.showHelp()
 	case talk.ShowKeys:
-		m.page = pages.NewMonitor(m.theme, m.text, m.keys)
+		m.page = pages.NewMonitor(m.theme, m.text, m.keys.For(keys.InTalk))
 	case talk.ShowModels:
 		return m.showModels(msg.Asked)
 	case pages.Close:
-		m.page = m.talk
+		m.page = m.place
+	case widget.Back:
+		return m.show(m.talk)
+	case widget.Notice:
+		return m.announce(msg)
+	case noticeOver:
+		if int(msg) == m.notices {
+			m.notice = widget.Notice{}
+		}
 	case setup.Done:
 		m.useModels(msg)
 	default:
-		if screen, ok := m.page.(*setup.Model); ok {
-			return tea.Batch(m.talk.Update(msg), screen.Update(msg))
-		}
-		return m.talk.Update(msg)
+		return m.spread(msg)
 	}
 	return nil
 }
 
-func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
-	m.lastKey = time.Now()
-	action := m.keys.Match(key.Key(), m.page == m.talk && m.talk.Typing())
-	if _, monitoring := m.page.(*pages.Monitor); !monitoring {
-		if cmd, talked := m.talk.TalkKey(key.Key(), m.talkAction(key.Key(), action)); talked {
-			if _, helping := m.page.(*pages.Help); helping {
-				m.page = m.talk
-			}
-			return cmd
-		}
+// spread delivers a message that is not the root model's own.
+func (m *root) spread(msg tea.Msg) tea.Cmd {
+	cmds := []tea.Cmd{m.talk.Update(msg)}
+	if screen, ok := m.page.(*setup.Model); ok {
+		cmds = append(cmds, screen.Update(msg))
 	}
-	switch {
-	case action == keys.Suspend:
-		return m.suspend()
-	case action == keys.Stop && m.page != m.talk && m.talk.Interrupt():
-		return nil
+	news, ok := msg.(wire.News)
+	if !ok {
+		news = wire.News{msg}
 	}
-	return m.page.Key(key, action)
+	for _, item := range news {
+		cmds = append(cmds, m.tell(item))
+	}
+	return tea.Batch(cmds...)
 }
 
-// talkAction is a key's action as far as talking goes: away from the Talk view, only a control key talks.
-func (m *root) talkAction(key tea.Key, action keys.Action) keys.Action {
-	if m.page != m.talk {
-		return m.keys.Match(key, true)
-	}
-	return action
+func (m *root) announce(notice widget.Notice) tea.Cmd {
+	m.notice, m.notices = notice, m.notices+1
+	over := noticeOver(m.notices)
+	return tea.Tick(noticeTime, func(time.Time) tea.Msg { return over })
 }
 
-func (m *root) wheel(button tea.MouseButton) {
-	page, ok := m.page.(scroller)
-	switch {
-	case ok && button == tea.MouseWheelUp:
-		page.Scroll(-wheelLines)
-	case ok && button == tea.MouseWheelDown:
-		page.Scroll(wheelLines)
-	}
+func (m *root) showHelp() {
+	m.page = pages.NewHelp(m.theme, m.text, m.keys, scopeOf(m.place), m.words.Scopes)
 }
 
 func (m *root) suspend() tea.Cmd {
@@ -166,13 +164,13 @@ func (m *root) showModels(asked bool) tea.Cmd {
 		return nil
 	}
 	o := setup.Options{Store: m.options.Models, Choice: m.options.Choice, Prompt: m.options.Prompt, Asked: asked, LastKey: m.lastKey}
-	screen := setup.New(m.ctx, m.theme, m.text, m.keys, o)
+	screen := setup.New(m.ctx, m.theme, m.text, m.keys.For(keys.InQuestion), o)
 	m.page = screen
 	return screen.Init()
 }
 
 func (m *root) useModels(done setup.Done) {
-	m.page = m.talk
+	m.page = m.place
 	if done.Set == "" {
 		return
 	}

@@ -55,7 +55,9 @@ func launch(t *testing.T, o Options, story func(*session)) {
 		s := &session{T: t, dials: make(chan error), devices: newFakeDevices(), store: fakeStore{make(chan *fakePull, 1)}}
 		o.SessionID, o.NewSessionID = "first", func() string { return "second" }
 		o.Dial, o.Devices, o.Models, o.Directory = s.dial, s.devices, s.store, "~/src/app"
-		o.UseSet = func(set string) api.Hello { return api.Hello{World: api.World{Settings: map[string]string{"set": set}}} }
+		o.UseSet = func(set string) api.Hello {
+			return api.Hello{World: api.World{Settings: map[string]string{"set": set}}}
+		}
 		ctx, cancel := context.WithCancel(t.Context())
 		var err error
 		if s.root, err = newRoot(ctx, o); err != nil {

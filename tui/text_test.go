@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"reflect"
 	"regexp"
@@ -48,8 +49,12 @@ func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
 	text := textFor(t, "en")
 	code := func(words []string) string { return "`" + strings.Join(words, "` `") + "`" }
 	var keyRows, commandRows strings.Builder
-	for _, b := range keys.Defaults() {
-		fmt.Fprintf(&keyRows, "| %s | %s | `%s` |\n", code(b.Keys), text.Actions[string(b.Action)], b.Action)
+	frame := assets.Words[words]("shell", "en")
+	maps.Copy(text.Actions, frame.Actions)
+	for _, group := range keys.Defaults() {
+		for _, b := range group.Bindings {
+			fmt.Fprintf(&keyRows, "| %s | %s | %s | `%s` |\n", frame.Scopes[group.Scope], code(b.Keys), text.Actions[string(b.Action)], b.Action)
+		}
 	}
 	for _, c := range keys.Commands() {
 		fmt.Fprintf(&commandRows, "| %s | %s |\n", code(c.Words()), text.Commands[c.Name])
@@ -60,8 +65,8 @@ func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
 	}
 	manual := string(content)
 	for head, rows := range map[string]string{
-		"| Keys | What they do | Action |\n|---|---|---|\n": keyRows.String(),
-		"| Command | What it does |\n|---|---|\n":           commandRows.String(),
+		"| Where | Keys | What they do | Action |\n|---|---|---|---|\n": keyRows.String(),
+		"| Command | What it does |\n|---|---|\n":                       commandRows.String(),
 	} {
 		before, rest, found := strings.Cut(manual, head)
 		if !found || strings.Contains(rows, "|  |") {

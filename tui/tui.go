@@ -19,6 +19,11 @@ type (
 	Models  = setup.Store
 )
 
+// A Gateway is the routes that the views call. Its methods block, so only commands call them.
+type Gateway interface {
+	Tasks(context.Context) ([]api.Task, error)
+}
+
 // Options connect the screen to a gateway, a sound card and the model store.
 type Options struct {
 	// Dial may be slow. It is called again whenever the link drops or the conversation changes.
@@ -27,6 +32,7 @@ type Options struct {
 	NewSessionID func() string
 	Hello        api.Hello
 	Devices      Devices
+	Gateway      Gateway
 
 	// Models is nil with a remote gateway. Choice and Prompt are passed to it.
 	Models Models

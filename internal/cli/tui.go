@@ -60,7 +60,7 @@ func screenOptions(c connection, values config.Values, devices *audio.Devices, l
 			}
 			return link, nil
 		},
-		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: devices,
+		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: devices, Gateway: c.gateway,
 		Language: c.hello.Locale, Directory: withTilde(c.hello.WorkingDirectory),
 		TalkMode: values.Get(config.TalkMode), Keys: values.Get(config.Keys),
 	}

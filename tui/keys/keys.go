@@ -2,11 +2,8 @@
 package keys
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,6 +33,10 @@ const (
 	Help     Action = "help"
 	Suspend  Action = "suspend"
 	Quit     Action = "quit"
+
+	NextView     Action = "next_view"
+	PreviousView Action = "previous_view"
+	Requests     Action = "requests"
 )
 
 // A Binding gives an action its keys, the most familiar first.
@@ -44,7 +45,7 @@ type Binding struct {
 	Keys   []string
 }
 
-// A Table is every binding, in the order of the help page.
+// A Table is the bindings that work together in one place.
 type Table []Binding
 
 // A Hint is an action that works now, with a word on what it would do.
@@ -52,95 +53,19 @@ type Hint struct {
 	Key, Label string
 }
 
-// Defaults returns the table before any rebinding.
-func Defaults() Table {
-	return append(Table{
-		// Not ctrl+space, which switches input methods on most desktops.
-		{Talk, []string{"space", "ctrl+r"}},
-		{Stop, []string{"esc"}},
-		{Send, []string{"enter"}},
-		{Retry, []string{"ctrl+s", "f5"}},
-		{Newline, []string{"ctrl+j", "shift+enter", "alt+enter"}},
-		{Complete, []string{"tab"}},
-		{Previous, []string{"up"}},
-		{Next, []string{"down"}},
-		{PageUp, []string{"pgup"}},
-		{PageDown, []string{"pgdown"}},
-		{Top, []string{"ctrl+home"}},
-		{Bottom, []string{"ctrl+end"}},
-		{Copy, []string{"ctrl+y"}},
-		{Yes, []string{"y"}},
-		{No, []string{"n"}},
-		{Help, []string{"?", "f1"}},
-		{Suspend, []string{"ctrl+z"}},
-		{Quit, []string{"ctrl+c", "ctrl+d"}},
-	}, talkBindings()...)
-}
-
-var keyName = sync.OnceValue(func() *regexp.Regexp {
-	const named = `space|enter|tab|esc|backspace|delete|insert|up|down|left|right|home|end|pgup|pgdown|f[1-9]|f1\d|f20`
-	// Shift and a character arrive as another character, so no binding could match them.
-	return regexp.MustCompile(`^(ctrl\+)?(alt\+)?((shift\+)?(` + named + `)|[!-~])$`)
-})
-
-// Parse applies rebindings such as "talk=f9 ctrl+t,copy=ctrl+o" to the defaults.
-func Parse(rebindings string) (Table, error) {
-	table := Defaults()
-	for item := range strings.SplitSeq(strings.ToLower(rebindings), ",") {
-		if strings.TrimSpace(item) == "" {
-			continue
-		}
-		if err := table.rebind(item); err != nil {
-			return nil, err
-		}
-	}
-	owners := map[string]Action{}
-	for _, binding := range table {
-		for _, key := range binding.Keys {
-			if owner, taken := owners[key]; taken && owner != binding.Action {
-				return nil, fmt.Errorf("%s is bound to both %s and %s: give one of them another key", key, owner, binding.Action)
-			}
-			owners[key] = binding.Action
-		}
-	}
-	return table, nil
-}
-
-func (t Table) rebind(item string) error {
-	name, value, _ := strings.Cut(item, "=")
-	name, keys := strings.TrimSpace(name), strings.Fields(value)
-	i := t.index(Action(name))
-	if i < 0 {
-		var names []string
-		for _, binding := range t {
-			names = append(names, string(binding.Action))
-		}
-		return fmt.Errorf("unknown action %q: use one of %s", name, strings.Join(names, ", "))
-	}
-	if len(keys) == 0 {
-		return fmt.Errorf("%s has no key: write it like %s=f9", name, name)
-	}
-	for _, key := range keys {
-		if !keyName().MatchString(key) {
-			return fmt.Errorf("unknown key %q for %s: write it like f9, ctrl+t or ctrl+alt+space", key, name)
-		}
-	}
-	t[i].Keys = keys
-	return nil
-}
-
 func (t Table) index(action Action) int {
 	return slices.IndexFunc(t, func(b Binding) bool { return b.Action == action })
 }
 
 // Match returns a key's action. While typing, a key that would edit the draft has none.
+// Without a draft there is nothing to complete, which leaves that key to another action.
 func (t Table) Match(key tea.Key, typing bool) Action {
 	name := Name(key)
 	if typing && editsDraft(name) {
 		return None
 	}
 	for _, binding := range t {
-		if slices.Contains(binding.Keys, name) {
+		if slices.Contains(binding.Keys, name) && (typing || binding.Action != Complete) {
 			return binding.Action
 		}
 	}

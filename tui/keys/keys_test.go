@@ -20,7 +20,7 @@ func TestRebinding(t *testing.T) {
 		{Code: 'r', Mod: tea.ModCtrl}:                       Copy,
 		{Code: tea.KeyEnter}:                                Send,
 	} {
-		if got := table.Match(key, false); got != want {
+		if got := table.For(InTalk).Match(key, false); got != want {
 			t.Errorf("%v does %q, want %q", key, got, want)
 		}
 	}
@@ -33,6 +33,7 @@ func TestBadRebindingsSayWhatIsWrong(t *testing.T) {
 		"talk=control+t":  `unknown key "control+t"`,
 		"talk=alt+ctrl+t": `unknown key "alt+ctrl+t"`,
 		"talk=shift+t":    `unknown key "shift+t"`,
+		"task_new=j":      "j is bound to both row_down and task_new",
 		"copy=esc":        "esc is bound to both stop and copy",
 	} {
 		if _, err := Parse(rebindings); !strings.Contains(fmt.Sprint(err), want) {

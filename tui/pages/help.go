@@ -2,6 +2,7 @@
 package pages
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,24 +13,31 @@ import (
 	"qwenaudio/tui/theme"
 )
 
-// Close asks the root model to go back to the conversation.
+// Close asks the root model to go back to where the user was.
 type Close struct{}
 
 func closePage() tea.Msg { return Close{} }
 
 // Help lists the keys and the commands.
 type Help struct {
-	theme *theme.Theme
-	text  *assets.Text
-	keys  keys.Table
+	theme    *theme.Theme
+	text     *assets.Text
+	keys     keys.Table
+	groups   keys.Map
+	titles   map[keys.Scope]string
+	commands bool
 
 	top, height int
 	overflows   bool
 }
 
-// NewHelp returns the help page, at its top.
-func NewHelp(t *theme.Theme, text *assets.Text, table keys.Table) *Help {
-	return &Help{theme: t, text: text, keys: table}
+// NewHelp returns the help page, at its top, for a place whose keys are those of scope.
+func NewHelp(t *theme.Theme, text *assets.Text, all keys.Map, scope keys.Scope, titles map[keys.Scope]string) *Help {
+	groups := all.Groups(scope)
+	if scope == keys.InTalk {
+		slices.Reverse(groups) // talking comes first
+	}
+	return &Help{theme: t, text: text, keys: all.For(scope), groups: groups, titles: titles, commands: scope == keys.InTalk}
 }
 
 // Key scrolls or closes the page.
@@ -58,7 +66,7 @@ func (h *Help) Scroll(lines int) { h.top += lines }
 func (h *Help) Body(width, height int) []string {
 	t, text := h.theme, &h.text.Pages
 	column := min(max(width-50, 15), 34)
-	lines := []string{t.Strong.Render(text.Keys)}
+	var lines []string
 	row := func(words []string, about string) {
 		left := theme.Wrap(t.Accent, strings.Join(words, "  "), column-1)
 		right := theme.Wrap(lipgloss.NewStyle(), about, width-column-3)
@@ -68,13 +76,19 @@ func (h *Help) Body(width, height int) []string {
 			lines = append(lines, "  "+theme.Pad(left[i], column)+right[i])
 		}
 	}
-	for _, binding := range h.keys {
-		row(binding.Keys, h.text.Actions[string(binding.Action)])
+	for _, group := range h.groups {
+		lines = append(lines, t.Dot(t.Strong.Render(text.Keys), h.titles[group.Scope]))
+		for _, binding := range group.Bindings {
+			row(binding.Keys, h.text.Actions[string(binding.Action)])
+		}
+		lines = append(lines, "")
 	}
-	lines = append(lines, theme.Hang("  ", theme.Wrap(t.Muted, text.Typing, width-4))...)
-	lines = append(lines, "", t.Strong.Render(text.Commands))
-	for _, command := range keys.Commands() {
-		row(command.Words(), h.text.Commands[command.Name])
+	if h.commands {
+		lines = append(lines, theme.Hang("  ", theme.Wrap(t.Muted, text.Typing, width-4))...)
+		lines = append(lines, "", t.Strong.Render(text.Commands))
+		for _, command := range keys.Commands() {
+			row(command.Words(), h.text.Commands[command.Name])
+		}
 	}
 	h.height, h.overflows = height, len(lines) > height
 	h.top = max(min(h.top, len(lines)-height), 0)

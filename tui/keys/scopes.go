@@ -1,0 +1,150 @@
+package keys
+
+import "slices"
+
+// A Scope is a part of the screen with keys of its own.
+type Scope string
+
+// The scopes. The keys of InLists also work in every view but Talk.
+const (
+	Everywhere Scope = "everywhere"
+	InTalk     Scope = "talk"
+	InLists    Scope = "lists"
+	InTasks    Scope = "tasks"
+	InMemory   Scope = "memory"
+	InHistory  Scope = "history"
+	InApproval Scope = "approval"
+	InQuestion Scope = "question"
+)
+
+// The actions of every view that is a list.
+const (
+	RowUp    Action = "row_up"
+	RowDown  Action = "row_down"
+	FirstRow Action = "first_row"
+	LastRow  Action = "last_row"
+	Left     Action = "left"
+	Right    Action = "right"
+	Filter   Action = "filter"
+)
+
+// The actions of the Tasks view.
+const (
+	NewTask      Action = "task_new"
+	FollowUp     Action = "task_follow"
+	CancelTask   Action = "task_cancel"
+	RetryTask    Action = "task_retry"
+	ApproveTask  Action = "task_approve"
+	UndoTask     Action = "task_undo"
+	IsolateTask  Action = "task_worktree"
+	ApplyTask    Action = "task_apply"
+	DiscardTask  Action = "task_discard"
+	CopyResult   Action = "task_copy"
+	CopyResume   Action = "task_resume"
+	NextPart     Action = "task_next_part"
+	PreviousPart Action = "task_previous_part"
+)
+
+// The actions of the approval dialog.
+const (
+	AllowOnce   Action = "allow_once"
+	AllowAlways Action = "allow_always"
+	AllowTask   Action = "allow_task"
+	Reject      Action = "reject"
+)
+
+// A Group is the bindings that one scope adds.
+type Group struct {
+	Scope    Scope
+	Bindings Table
+}
+
+// A Map is every binding, in the order of the manual.
+type Map []Group
+
+// Defaults returns the map before any rebinding.
+func Defaults() Map {
+	return Map{
+		{Everywhere, Table{
+			// Not ctrl+space, which switches input methods on most desktops.
+			{Talk, []string{"space", "ctrl+r"}},
+			{Stop, []string{"esc"}},
+			{Send, []string{"enter"}},
+			{NextView, []string{"tab"}},
+			{PreviousView, []string{"shift+tab"}},
+			{Requests, []string{"ctrl+q", "f2"}},
+			{Previous, []string{"up"}},
+			{Next, []string{"down"}},
+			{PageUp, []string{"pgup"}},
+			{PageDown, []string{"pgdown"}},
+			{Top, []string{"ctrl+home"}},
+			{Bottom, []string{"ctrl+end"}},
+			{Help, []string{"?", "f1"}},
+			{Suspend, []string{"ctrl+z"}},
+			{Quit, []string{"ctrl+c", "ctrl+d"}},
+		}},
+		{InTalk, append(Table{
+			{Retry, []string{"ctrl+s", "f5"}},
+			{Newline, []string{"ctrl+j", "shift+enter", "alt+enter"}},
+			{Complete, []string{"tab"}},
+			{Copy, []string{"ctrl+y"}},
+		}, talkBindings()...)},
+		{InLists, Table{
+			{RowUp, []string{"k"}},
+			{RowDown, []string{"j"}},
+			{FirstRow, []string{"g", "home"}},
+			{LastRow, []string{"G", "end"}},
+			{Left, []string{"left", "h"}},
+			{Right, []string{"right", "l"}},
+			{Filter, []string{"/"}},
+		}},
+		{InTasks, Table{
+			{NewTask, []string{"n"}},
+			{FollowUp, []string{"f"}},
+			{CancelTask, []string{"x"}},
+			{RetryTask, []string{"r"}},
+			{ApproveTask, []string{"a"}},
+			{UndoTask, []string{"u"}},
+			{IsolateTask, []string{"w"}},
+			{ApplyTask, []string{"m"}},
+			{DiscardTask, []string{"d"}},
+			{CopyResult, []string{"c"}},
+			{CopyResume, []string{"o"}},
+			{NextPart, []string{"]"}},
+			{PreviousPart, []string{"["}},
+		}},
+		{InMemory, memoryBindings()},
+		{InHistory, historyBindings()},
+		{InApproval, Table{
+			{AllowOnce, []string{"y"}},
+			{AllowAlways, []string{"a"}},
+			{AllowTask, []string{"t"}},
+			{Reject, []string{"n"}},
+		}},
+		{InQuestion, Table{
+			{Yes, []string{"y"}},
+			{No, []string{"n"}},
+		}},
+	}
+}
+
+// Groups returns those whose keys work in scope, its own first.
+func (m Map) Groups(scope Scope) Map {
+	listed := scope == InTasks || scope == InMemory || scope == InHistory
+	var groups Map
+	for _, group := range slices.Backward(m) {
+		if group.Scope == scope || group.Scope == Everywhere || listed && group.Scope == InLists {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// For returns the bindings that work in scope.
+func (m Map) For(scope Scope) Table {
+	var table Table
+	for _, group := range m.Groups(scope) {
+		table = append(table, group.Bindings...)
+	}
+	return table
+}
