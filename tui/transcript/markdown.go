@@ -24,6 +24,12 @@ const (
 	deepestNesting  = 12
 )
 
+// Markdown renders outside text. It reads the theme's palette, so a command passes it a copy of the theme.
+func Markdown(t *theme.Theme, source string, width int) []string {
+	look := markdown{width: max(width, 8), palette: t.Palette}
+	return look.render(plain.Text(source), largestDocument)
+}
+
 // markdown renders for one width and palette.
 type markdown struct {
 	width    int
