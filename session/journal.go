@@ -51,10 +51,12 @@ func CheckID(id string) error {
 	return nil
 }
 
+func journalPath(dir, id string) string { return filepath.Join(dir, url.QueryEscape(id)+journalSuffix) }
+
 // openJournal replays a stored conversation into past. A new one has no file until something is said.
 func openJournal(dir, id string, past *history) (*journal, error) {
 	j := &journal{
-		path:   filepath.Join(dir, url.QueryEscape(id)+journalSuffix),
+		path:   journalPath(dir, id),
 		header: header{Version: journalVersion, ID: id, CreatedAt: time.Now().UnixMilli()},
 	}
 	content, err := os.ReadFile(j.path)

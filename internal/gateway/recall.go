@@ -2,17 +2,14 @@ package gateway
 
 import (
 	"context"
-	"net/http"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/session/tools"
 )
 
-type recallFeature struct{}
+type recallFeature struct{ g *gateway }
 
-func (g *gateway) openRecall() *recallFeature { return &recallFeature{} }
-
-func (*recallFeature) routes(*http.ServeMux) {}
+func (g *gateway) openRecall() *recallFeature { return &recallFeature{g} }
 
 func (*recallFeature) tools(context.Context, world) tools.Set { return nil }
 
