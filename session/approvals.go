@@ -27,13 +27,18 @@ func (s *Session) confirm(run *toolRun) error {
 	request := s.desk.Post(*question)
 	s.work.Push(func() {
 		run.asked, s.awaiting[request.ID] = true, run
+		// A turn that begins meanwhile must know what its yes would be for.
+		waiting := fmt.Sprintf(`{"status":"awaiting_approval","authorization_id":%q}`, request.ID)
+		s.remember(run.turn, record{Kind: toolReturned, Call: &Call{ID: run.shown.ID, Result: waiting}})
 	})
 	ctx, cancel := context.WithTimeout(run.turn.joined, approvalLimit)
 	defer cancel()
-	switch request.Wait(ctx) {
-	case api.Once:
+	decision := request.Wait(ctx)
+	if decision == api.Once {
 		return nil
-	case api.Reject:
+	}
+	s.work.Push(func() { run.refused = true })
+	if decision == api.Reject {
 		return tools.Errorf("rejected", "The user refused this, so it was not done.")
 	}
 	return tools.Errorf("not_approved", "The user did not approve this, so it was not done.")
@@ -52,23 +57,24 @@ func (s *Session) followApproval(run *toolRun) {
 			delete(s.awaiting, id)
 		}
 	}
-	if t := run.turn; run.asked && !run.reported && s.current != t {
+	if t := run.turn; run.asked && !run.refused && !run.reported && s.current != t {
 		t.client.outcomes = append(t.client.outcomes, run)
 	}
 }
 
-// outcomeNotice is the model's cue to go on from calls that were approved or refused by key.
+// outcomeNotice is the model's cue to go on from calls that were approved by key.
 func outcomeNotice(runs []*toolRun) *Notice {
-	notice := &Notice{Origin: api.FromPermission, Context: "The user has answered the request for approval. Tell them briefly what came of it."}
+	notice := &Notice{Origin: api.FromPermission, Context: "The user approved, and the call was made. Go on from its result."}
 	for _, run := range runs {
 		notice.Context += fmt.Sprintf("\n%s returned: %s", run.tool.Name, run.result.JSON)
+		notice.sources = run.call.Sources.All()
 	}
 	return notice
 }
 
-// Outcome waits for the result of the call that waits on a request, and takes on
-// telling the model of it. settle, which decides the request, runs first. It is empty if no call of this conversation waits.
-func (s *Session) Outcome(ctx context.Context, requestID string, settle func()) string {
+// Outcome calls settle, which decides a request. If a call of this conversation waited
+// on that, it returns the call's result and sources to the turn that is to tell of them.
+func (s *Session) Outcome(ctx context.Context, teller *tools.Turn, requestID string, settle func() error) (string, error) {
 	found := make(chan *toolRun, 1)
 	s.work.Push(func() {
 		run := s.awaiting[requestID]
@@ -81,15 +87,18 @@ func (s *Session) Outcome(ctx context.Context, requestID string, settle func()) 
 	select {
 	case run = <-found:
 	case <-ctx.Done():
-		return ""
+		return "", ctx.Err()
 	}
-	if settle(); run == nil {
-		return ""
+	if err := settle(); err != nil || run == nil {
+		return "", err
 	}
 	select {
 	case <-run.done:
-		return run.result.JSON
 	case <-ctx.Done():
-		return unfinished
+		return unfinished, nil
 	}
+	for _, source := range run.call.Sources.All() {
+		teller.Sources.Cite(source)
+	}
+	return run.result.JSON, nil
 }

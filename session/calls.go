@@ -30,6 +30,7 @@ type toolRun struct {
 	result tools.Result // set before done closes
 
 	asked    bool // the user, for approval
+	refused  bool
 	reported bool // to the model, as the outcome of the user's spoken answer
 }
 

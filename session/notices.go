@@ -1,10 +1,13 @@
 package session
 
 import (
-	"slices"
+	"time"
 
 	"qwenaudio/internal/api"
 )
+
+// afterInterruption is the quiet that is left for whatever the user stopped the speech to do.
+const afterInterruption = 1500 * time.Millisecond
 
 // A Notice is a turn that the program begins, at a pause.
 type Notice struct {
@@ -17,6 +20,8 @@ type Notice struct {
 	Silent bool
 	// Ended, if set, is told how it went, on the session's goroutine.
 	Ended func(Delivery)
+
+	sources []api.Citation
 }
 
 // A Delivery says whether a Notice reached the user.
@@ -38,13 +43,29 @@ func (s *Session) Nudge() { s.work.Push(func() {}) }
 func (s *Session) Retract(notice *Notice) {
 	s.work.Push(func() {
 		if t := s.noticed; t != nil && t.notice == notice {
-			s.withdraw(t.client)
+			if s.current == t {
+				s.park()
+			}
+			if s.sounding == t {
+				s.stopSound()
+			}
 		}
 	})
 }
 
+func (s *Session) hush() {
+	s.hushedUntil = time.Now().Add(afterInterruption)
+	time.AfterFunc(afterInterruption, s.Nudge)
+}
+
 // giveNotice runs after every step, so that no pause is missed.
 func (s *Session) giveNotice() {
+	if s.current != nil && s.current.announced && s.current != s.noticed {
+		s.hushedUntil = time.Time{} // this is what it was for
+	}
+	if time.Now().Before(s.hushedUntil) && !s.closing {
+		return
+	}
 	if t := s.noticed; t != nil && s.current != t && s.sounding != t {
 		s.noticed = nil
 		if t.notice.Ended != nil {
@@ -59,10 +80,11 @@ func (s *Session) giveNotice() {
 	for _, client := range s.clients {
 		var notice *Notice
 		switch {
+		case client.summarising != nil && client.summarising.purpose != forRoom:
 		case len(client.outcomes) > 0 && !parked:
 			notice = outcomeNotice(client.outcomes)
 			notice.Silent, client.outcomes = client.outcomes[0].turn.silent, nil
-		case client.NextNotice != nil && (client.greeted || client.Silent):
+		case client.NextNotice != nil && client.greeted && !client.unavailable:
 			notice = client.NextNotice(parked)
 		}
 		if notice != nil {
@@ -90,14 +112,17 @@ func (s *Session) startNotice(client *Client, notice *Notice) {
 	exchange := Exchange{Origin: notice.Origin, User: notice.Context}
 	s.run(t, Turn{Text: exchange.Question(), Say: notice.Say})
 	s.announce(t)
-	s.remember(t, record{Kind: programSaid, Origin: notice.Origin, Text: notice.Context})
+	s.remember(t, record{Kind: programSaid, Origin: notice.Origin, Text: notice.Context, Sources: notice.sources})
+	for _, source := range notice.sources {
+		s.toolView(t).Sources.Cite(source)
+	}
 }
 
 // delivery judges a notice whose turn and sound are over.
 func (s *Session) delivery(t *turn) Delivery {
 	exchange := s.past.find(t.id)
 	switch {
-	case exchange.Whole && (!exchange.Interrupted || 2*exchange.HeardMs >= exchange.SoundMs) && !slices.Contains([]*turn{s.silenced}, t):
+	case exchange.Whole && !t.unplayed && (!exchange.Interrupted || 2*exchange.HeardMs >= exchange.SoundMs):
 		return Delivered
 	case s.current != nil && s.current.announced:
 		return Crowded

@@ -13,12 +13,26 @@ func (s *Session) stopSound() {
 	if t == nil {
 		return
 	}
-	s.sounding, s.silenced = nil, t
+	s.sounding, s.silenced, t.unplayed = nil, t, !t.playing
 	if t.playing {
 		s.silenced = nil
 		s.cutAt(t, 0)
 	}
 	t.client.Send(api.Event{Type: api.PlaybackClear, Reason: api.UserInterruption, TurnID: t.id})
+}
+
+// receiptLimit is how long past its sound's length an answer may lack a receipt, and hold back the news.
+const receiptLimit = 30 * time.Second
+
+// awaitReceipt stops waiting, in time, for a client that sends none.
+func (s *Session) awaitReceipt(t *turn) {
+	t.receiptDue = time.AfterFunc(receiptLimit+time.Duration(t.spoken)*time.Second/api.OutputRate, func() {
+		s.work.Push(func() {
+			if s.sounding == t {
+				s.sounding, t.unplayed = nil, !t.playing
+			}
+		})
+	})
 }
 
 // takeReceipt follows the client's speaker. Speech is sent faster than it
@@ -30,11 +44,15 @@ func (s *Session) takeReceipt(client *Client, receipt api.Event) {
 		}
 		if receipt.Type == api.PlaybackCancelled {
 			s.cutAt(t, receipt.PlayedMs)
+			s.hush()
 		}
 		if t.playing = receipt.Type == api.PlaybackStarted; t.playing {
 			t.playedFrom = time.Now()
 		} else if t == s.sounding {
 			s.sounding = nil
+		}
+		if !t.playing && t.receiptDue != nil {
+			t.receiptDue.Stop()
 		}
 		return
 	}

@@ -24,7 +24,6 @@ func (s *Session) ready(client *Client) {
 		next.Instructions, next.Tools = client.Instructions(), client.Tools(ctx)
 		voice, err := client.Voice.Ready(ctx, next)
 		s.work.Push(func() {
-			client.greeted = true
 			switch {
 			case ctx.Err() != nil:
 			case err != nil:
@@ -32,6 +31,7 @@ func (s *Session) ready(client *Client) {
 				client.tell(api.Unavailable, err)
 			default:
 				s.log.Info("voice.ready", "provider", client.Provider, "durationMs", time.Since(began).Milliseconds())
+				client.described, client.greeted = voice, true
 				client.tell(api.Connected, nil)
 				client.Send(voice.event(client.Provider))
 			}

@@ -27,6 +27,10 @@ type Client struct {
 	Used func(model string, tokens usage.Tokens)
 	// NextNotice, if set, is asked at every pause for something to tell the user, or only for a question. It must not wait.
 	NextNotice func(onlyQuestions bool) *Notice
+	// SpareVoice is another like Voice, for summaries while that one never stops listening.
+	SpareVoice func() Voice
+	// Summarised, if set, is given each summary of the conversation.
+	Summarised func(summary string)
 	// Silent clients take no sound.
 	Silent bool
 	// Receipts means that the client tells what its speaker is doing.
@@ -38,7 +42,9 @@ type Client struct {
 
 	// These belong to the session's goroutine.
 	joined      context.Context
-	greeted     bool         // its voice has got ready, or failed to
+	greeted     bool // its voice has got ready
+	described   Description
+	summarising *summarising
 	outcomes    []*toolRun   // that the model has yet to tell of
 	unavailable bool         // it was last told that its voice is
 	staged      []Attachment // for its next spoken turn
@@ -60,14 +66,15 @@ type Session struct {
 	// storeFailed keeps a full disk from being reported at every sentence.
 	storeFailed bool
 
-	current  *turn               // being heard or answered
-	sounding *turn               // its speech may still be playing
-	silenced *turn               // the last to be cut off, whose receipt may still come
-	noticed  *turn               // a Notice that is being given
-	awaiting map[string]*toolRun // by the request that they wait on
-	closing  bool
-	lastRun  <-chan struct{} // closes when the newest turn's voice has returned
-	state    string
+	current     *turn               // being heard or answered
+	sounding    *turn               // its speech may still be playing
+	silenced    *turn               // the last to be cut off, whose receipt may still come
+	noticed     *turn               // a Notice that is being given
+	awaiting    map[string]*toolRun // by the request that they wait on
+	closing     bool
+	hushedUntil time.Time       // no Notice begins before
+	lastRun     <-chan struct{} // closes when the newest turn's voice has returned
+	state       string
 }
 
 // Open starts the conversation named id, going on from what dir stores of it.
@@ -75,11 +82,9 @@ func Open(dir, id string, desk *approval.Desk, log *slog.Logger) (*Session, erro
 	if err := CheckID(id); err != nil {
 		return nil, err
 	}
-	idle := make(chan struct{})
-	close(idle)
 	s := &Session{
 		work: queue.New[func()](), closed: make(chan struct{}), log: log.With("sessionId", id), desk: desk,
-		awaiting: map[string]*toolRun{}, lastRun: idle, state: api.Idle,
+		awaiting: map[string]*toolRun{}, lastRun: alreadyClosed(), state: api.Idle,
 	}
 	var err error
 	if s.journal, err = openJournal(dir, id, &s.past); err != nil {
@@ -101,6 +106,7 @@ func (s *Session) Close() []Exchange {
 	s.work.Push(func() {
 		s.closing = true
 		s.stopTurn()
+		s.stopSound()
 	})
 	s.work.Close()
 	<-s.closed
@@ -115,7 +121,7 @@ func (s *Session) Join(ctx context.Context, client *Client) {
 		if s.current != nil {
 			inProgress = s.current.id
 		}
-		if messages := messagesOf(s.past.exchanges, inProgress); len(messages) > 0 {
+		if messages := messagesOf(s.past.exchanges[s.past.cleared:], inProgress); len(messages) > 0 {
 			client.Send(api.Event{Type: api.History, Messages: messages})
 		}
 		client.joined = ctx
@@ -124,12 +130,20 @@ func (s *Session) Join(ctx context.Context, client *Client) {
 	})
 }
 
-// Leave removes a client, and ends its turn.
-func (s *Session) Leave(client *Client) {
+// Leave removes a client, and ends its turn. A summary that its voice is writing goes on: the result closes when the voice is free.
+func (s *Session) Leave(client *Client) <-chan struct{} {
+	free := make(chan struct{})
 	s.work.Push(func() {
 		s.withdraw(client)
+		go func(work *summarising) {
+			if work != nil {
+				<-work.done
+			}
+			close(free)
+		}(client.summarising)
 		s.clients = slices.DeleteFunc(s.clients, func(other *Client) bool { return other == client })
 	})
+	return free
 }
 
 // Withdraw ends the client's turn, if it has one, and leaves others' alone.
@@ -168,6 +182,15 @@ func (s *Session) Handle(client *Client, event api.Event) {
 			s.retry(client, event)
 		case api.Interrupt:
 			s.interrupt()
+			s.hush()
+		case api.ConversationClear:
+			s.clear(client)
+		case api.ConversationCompact:
+			s.summarise(client, forUser)
+		case api.ConversationEnd:
+			s.summarise(client, forTheNote)
+		case api.ConversationInspect:
+			client.Send(s.context(client, api.Inspected))
 		case api.PlaybackStarted, api.PlaybackEnded, api.PlaybackCancelled:
 			s.takeReceipt(client, event)
 		}

@@ -152,7 +152,7 @@ func TestAnInterruptedTurnSendsNothingMore(t *testing.T) {
 		old.Speak([]int16{2})
 		u.expect("response.interrupted", "transcript.final Once", "audio.done", "turn.done",
 			"playback.clear user_interruption", "turn.started", "transcript.final Stop")
-		if want := []Exchange{{TurnID: old.ID, User: "Tell a story", Steps: []Step{{Text: "Once"}}, Interrupted: true}}; !reflect.DeepEqual(want, next.History) {
+		if want := []Exchange{{TurnID: old.ID, At: time.Now().UnixMilli(), User: "Tell a story", Steps: []Step{{Text: "Once"}}, Interrupted: true}}; !reflect.DeepEqual(want, next.History) {
 			u.Errorf("history %+v", next.History)
 		}
 	})
@@ -294,10 +294,11 @@ func TestAConversationGoesOnFromWhatACrashLeft(t *testing.T) {
 		}
 		third := join(t, dir).types("Three")
 		synctest.Wait()
+		now := time.Now().UnixMilli()
 		want := []Exchange{
-			{TurnID: first.ID, User: "One", Steps: []Step{{Text: "Yes"}}, Whole: true},
-			{TurnID: second.ID, User: "Two", Steps: []Step{{Text: "First sentence."}}, Interrupted: true},
-			{TurnID: third.ID, User: "Three", Interrupted: true},
+			{TurnID: first.ID, At: now, User: "One", Steps: []Step{{Text: "Yes"}}, Whole: true},
+			{TurnID: second.ID, At: now, User: "Two", Steps: []Step{{Text: "First sentence."}}, Interrupted: true},
+			{TurnID: third.ID, At: now, User: "Three", Interrupted: true},
 		}
 		if diff := cmp.Diff(want, join(t, dir).types("Four").History, cmp.AllowUnexported(Exchange{})); diff != "" {
 			t.Error(diff)

@@ -34,15 +34,17 @@ type turn struct {
 	unheard     [][]int16             // the recording, kept until its words are known
 	samples     int
 
-	announced bool // clients know of it; in continuous audio, not before speech begins
-	recording bool
-	heard     bool // its words are known
-	asked     bool // it is in the history: heard, or answered without
-	answering bool
-	spoken    int // samples of the answer
-	playing   bool
-	heardMs   int  // of the answer, by the speaker's receipt
-	waiting   bool // for its voice's link to come back
+	announced  bool // clients know of it; in continuous audio, not before speech begins
+	recording  bool
+	heard      bool // its words are known
+	asked      bool // it is in the history: heard, or answered without
+	answering  bool
+	spoken     int // samples of the answer
+	playing    bool
+	unplayed   bool // its sound was dropped before it began
+	receiptDue *time.Timer
+	heardMs    int  // of the answer, by the speaker's receipt
+	waiting    bool // for its voice's link to come back
 
 	began      time.Time
 	released   time.Time // when the user finished asking
@@ -97,7 +99,10 @@ func (s *Session) announce(t *turn) {
 // run makes t the current turn, and has its client's voice take it.
 func (s *Session) run(t *turn, request Turn) {
 	ctx, cancel := context.WithCancel(context.Background())
-	previous, done := s.lastRun, make(chan struct{})
+	previous, summary, done := s.lastRun, s.lastRun, make(chan struct{})
+	if !t.client.Continuous {
+		summary = t.client.summarising.stop()
+	}
 	t.cancel, s.current, s.lastRun = cancel, t, done
 	request.ID, request.Silent, request.Reporter = t.id, t.silent, reporter{s, t}
 	request.Attachments, request.Scripted = t.attachments, !t.client.Receipts
@@ -111,6 +116,7 @@ func (s *Session) run(t *turn, request Turn) {
 	go func() {
 		defer close(done)
 		<-previous // a voice takes one turn at a time
+		<-summary
 		if ctx.Err() != nil {
 			return
 		}
@@ -164,6 +170,7 @@ func (s *Session) finish(t *turn, err error) {
 		}
 		s.log.Info("turn.done", append(t.timings, "turnId", t.id)...)
 		s.end(t, api.NoSpeech)
+		s.compactIfFull(t.client)
 	case errors.Is(err, ErrNoSpeech):
 		s.end(t, api.NoSpeech)
 	case !t.announced:
@@ -212,6 +219,9 @@ func (s *Session) stopTurn() {
 func (s *Session) end(t *turn, reason string) {
 	t.cancel()
 	t.recording, s.current = false, nil
+	if s.sounding == t {
+		s.awaitReceipt(t)
+	}
 	if !t.announced {
 		return
 	}

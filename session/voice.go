@@ -30,6 +30,8 @@ type Description struct {
 	// Models and Voices are the known choices.
 	Models, Voices []string
 	Trial          bool // its models are only for trying things out
+	// HistoryTokens and HistoryTurns are how much history its model keeps; 0 is no limit.
+	HistoryTokens, HistoryTurns int
 }
 
 // ErrNoSpeech is Run's result for a recording in which nothing was said.
@@ -58,6 +60,8 @@ type Turn struct {
 	Silent bool
 	// Scripted means that the client leaves when the turn is done, and nobody is waiting on its sound.
 	Scripted bool
+	// Background turns are the program's own. They may end with ErrGaveWay.
+	Background bool
 
 	Reporter
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -33,8 +32,11 @@ func modelsPullCommand(flags *pflag.FlagSet) action {
 			meter := pullMeter{live: isTerminal(os.Stderr), mirror: *mirror}
 			options := models.PullOptions{
 				Plan: meter.plan, Progress: meter.show, Mirror: *mirror, Prompt: systemPrompt(s.values),
-				Aside:   s.choice.Set != "", // a set named for this run must not displace the usual one
-				Confirm: func(question string) bool { return *yes || meter.confirm(ctx, question) },
+				Aside: s.choice.Set != "", // a set named for this run must not displace the usual one
+				Confirm: func(question string) bool {
+					meter.clear()
+					return *yes || confirm(ctx, question)
+				},
 			}
 			result, err := s.pull(ctx, name, options)
 			if meter.clear(); err != nil {
@@ -126,23 +128,5 @@ func (m *pullMeter) show(progress models.Progress) {
 func (m *pullMeter) clear() {
 	if m.live {
 		fmt.Fprint(os.Stderr, "\r", ansi.EraseLineRight)
-	}
-}
-
-func (m *pullMeter) confirm(ctx context.Context, question string) bool {
-	if m.clear(); !isTerminal(os.Stdin) {
-		return false
-	}
-	fmt.Fprint(os.Stderr, plain.Line(question), " [y/N] ")
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		typed <- line
-	}()
-	select {
-	case line := <-typed:
-		return strings.HasPrefix(strings.ToLower(line), "y")
-	case <-ctx.Done():
-		return false
 	}
 }

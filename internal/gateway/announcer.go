@@ -1,7 +1,71 @@
 package gateway
 
-import "qwenaudio/internal/api"
+import (
+	"context"
+	"path/filepath"
+	"slices"
 
-type announcer struct{}
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/session/news"
+	"qwenaudio/session/tools"
+	"qwenaudio/session/tools/consent"
+)
 
-func (*announcer) observe(api.Event) {}
+func (g *gateway) newAnnouncer() *news.Announcer {
+	return news.NewAnnouncer(news.Source{Unread: g.tasks.unread, MarkRead: g.tasks.markRead, Pending: g.desk.Pending})
+}
+
+// listen makes the peer one whom news is told to.
+func (p *peer) listen() *news.Listener {
+	floor, contender, settings := &p.gateway.floor, p.contender, p.world.settings
+	return p.gateway.announcer.Join(news.Seat{
+		Conversation: p.session, Send: p.conn.Send, Locale: p.world.locale, Answerable: p.answerable(),
+		HasVoice:     func() bool { return contender != nil && floor.heldBy(contender) },
+		TakeVoice:    func() bool { return contender != nil && floor.claim(contender, false) },
+		AwayAfter:    settings.Millis(config.AwayAfter),
+		Delay:        max(settings.Millis(config.AnnouncementBatch), settings.Millis(config.AnnouncementQuiet)),
+		ContextRunes: settings.Int(config.ResultContext),
+	})
+}
+
+// answerable keeps a spoken answer to the requests of its own conversation and project.
+func (p *peer) answerable() func(api.Authorization) bool {
+	g, sessionID, directory := p.gateway, p.sessionID, p.world.directory
+	if real, err := filepath.EvalSymlinks(directory); err == nil && directory != "" {
+		directory = real
+	}
+	return func(request api.Authorization) bool {
+		task, ok := g.tasks.find(request.WorkID)
+		if !ok {
+			return request.SessionID == sessionID
+		}
+		inside, err := filepath.Rel(task.Project, directory)
+		noProject := task.Project == filepath.Join(g.Config.Dirs.Data, "workspace")
+		return task.SessionID == sessionID || noProject || err == nil && filepath.IsLocal(inside)
+	}
+}
+
+// consentTool takes the peer's spoken answers. listener is nil for a script.
+func (p *peer) consentTool(listener *news.Listener) tools.Tool {
+	desk, conversation, answerable := p.gateway.desk, p.session, p.answerable()
+	clerk := &consent.Clerk{
+		Answerable: func() []api.Authorization {
+			requests := desk.Pending()
+			if listener != nil {
+				// An answer is to the question that was put, or if none was, to the one on the screen.
+				asked := listener.Asked()
+				at := max(slices.IndexFunc(requests, func(request api.Authorization) bool { return request.ID == asked }), 0)
+				requests = requests[at:min(at+1, len(requests))]
+			}
+			return slices.DeleteFunc(requests, func(request api.Authorization) bool { return !answerable(request) })
+		},
+		Settle: func(ctx context.Context, turn *tools.Turn, id string, decision api.Decision) (string, error) {
+			return conversation.Outcome(ctx, turn, id, func() error {
+				_, err := desk.Settle(id, decision)
+				return err
+			})
+		},
+	}
+	return clerk.Tool()
+}

@@ -13,11 +13,20 @@ import (
 
 // newClient joins the parts for one client's turns.
 func (p *peer) newClient(hello *api.Hello) *session.Client {
-	g, w, send := p.gateway, p.world, p.conn.Send
+	g, w, listener := p.gateway, p.world, p.listener
+	send := func(event api.Event) {
+		p.conn.Send(event)
+		// With continuous audio, words that were heard are the only sign of the user.
+		if listener != nil && !hello.PushToTalk && event.Type == api.TranscriptFinal && event.Role == api.User {
+			listener.Present()
+		}
+	}
+	sessionID, consent := p.sessionID, p.consentTool(listener)
 	var warnOnce sync.Once
-	return &session.Client{
+	client := &session.Client{
 		Send:     send,
 		Voice:    g.newVoice(w.settings, w.locale),
+		SpareVoice: func() session.Voice { return g.newVoice(w.settings, w.locale) },
 		Provider: w.settings.Provider(),
 		Instructions: func() string {
 			documents, err := memory.Read(memory.PathsOf(w.settings))
@@ -26,7 +35,12 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 			}
 			return session.Instructions(documents)
 		},
-		Tools:      func(ctx context.Context) tools.Set { return g.tools(ctx, w) },
+		Tools: func(ctx context.Context) tools.Set { return append(g.tools(ctx, w), consent) },
+		Summarised: func(summary string) {
+			if err := g.memory.noteSummary(w, sessionID, summary); err != nil {
+				send(api.Event{Type: api.Warning, Message: "the summary is not in today's note: " + err.Error()})
+			}
+		},
 		Used:       g.recordUsage("voice", w.settings.Provider()),
 		Directory:  hello.WorkingDirectory,
 		Silent:     !hello.WantsSpeech(),
@@ -34,4 +48,8 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		Continuous: !hello.PushToTalk && hello.SendsSpeech(),
 		Unstored:   !w.settings.On(config.StoreConversations),
 	}
+	if listener != nil {
+		client.NextNotice = listener.Next
+	}
+	return client
 }

@@ -55,6 +55,12 @@ func (f *floor) claim(c *contender, takeover bool) bool {
 	return f.holder == c
 }
 
+func (f *floor) heldBy(c *contender) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.holder == c
+}
+
 // give needs f.mu.
 func (f *floor) give(c *contender) {
 	if former := f.holder; former != nil {

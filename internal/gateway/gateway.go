@@ -19,6 +19,7 @@ import (
 	"qwenaudio/internal/queue"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/session/local"
+	"qwenaudio/session/news"
 )
 
 // Options say how a gateway runs.
@@ -45,7 +46,7 @@ type gateway struct {
 	desk          *approval.Desk
 	events        *queue.Queue[api.Event]
 	hub           hub
-	announcer     *announcer
+	announcer     *news.Announcer
 
 	features []feature
 	tasks    *taskFeature
@@ -90,8 +91,8 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	g.life = newLifetime(ctx, options.OnDemand, g.warm)
-	g.announcer = &announcer{}
 	g.openFeatures()
+	g.announcer = g.newAnnouncer()
 	go func() {
 		for event := range g.events.All(g.life.over) {
 			g.relay(event)

@@ -52,5 +52,5 @@ func (g *gateway) relay(event api.Event) {
 	}
 	g.hub.send(event)
 	g.recall.observe(event)
-	g.announcer.observe(event)
+	g.announcer.Observe(event)
 }

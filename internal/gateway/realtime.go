@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"sync"
 
 	"github.com/coder/websocket"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/wire"
 	"qwenaudio/session"
+	"qwenaudio/session/news"
 )
 
 // A peer is one realtime socket. Only the goroutine that reads it touches the fields.
@@ -20,10 +22,14 @@ type peer struct {
 	sessionID string
 	session   *session.Session
 
+	// voices counts those that are still to be closed.
+	voices sync.WaitGroup
+
 	// These are set by a Connect event.
 	world     world
 	client    *session.Client
-	contender *contender // nil if it has no sound devices
+	contender *contender     // nil if it has no sound devices
+	listener  *news.Listener // nil if it is a script
 	cancel    context.CancelFunc
 }
 
@@ -36,6 +42,7 @@ func (g *gateway) serveRealtime(w http.ResponseWriter, r *http.Request) {
 	}
 	p := &peer{gateway: g, private: isPrivate(r), sessionID: id, session: conversation, world: g.ownWorld()}
 	defer func() {
+		p.voices.Wait()
 		if exchanges, ended := g.conversations.leave(id); ended {
 			g.memory.conversationEnded(p.world, id, exchanges)
 		}
@@ -81,6 +88,16 @@ func (p *peer) handle(event api.Event) {
 		}
 	}
 	p.session.Handle(p.client, event)
+	if p.listener == nil {
+		return
+	}
+	switch event.Type {
+	case api.Presence:
+		p.listener.SetSilent(event.Silent)
+		p.listener.Present()
+	case api.InputStart, api.InputCommit, api.InputMessage, api.TextMessage, api.Interrupt:
+		p.listener.Present()
+	}
 }
 
 func (p *peer) connect(hello *api.Hello) {
@@ -89,15 +106,21 @@ func (p *peer) connect(hello *api.Hello) {
 	g := p.gateway
 	p.world = g.newWorld(hello.World, p.private)
 	p.world.settings = withChoice(p.world.settings, hello)
-	client := p.newClient(hello)
-	p.client = client
+	var client *session.Client
 	if !hello.NoDevice && (hello.WantsSpeech() || hello.SendsSpeech()) {
 		p.contender = &contender{
 			holder: api.Holder{Type: cmp.Or(hello.ClientType, "web"), Label: hello.ClientLabel, InstanceID: hello.ClientInstanceID},
 			send:   p.conn.Send,
 			hush:   func() { p.session.Withdraw(client) },
 		}
-		p.gateway.floor.join(p.contender, hello.Takeover)
+	}
+	if !hello.NoDevice {
+		p.listener = p.listen()
+	}
+	client = p.newClient(hello)
+	p.client = client
+	if p.contender != nil {
+		g.floor.join(p.contender, hello.Takeover)
 	}
 	var ctx context.Context
 	ctx, p.cancel = context.WithCancel(context.Background())
@@ -116,10 +139,19 @@ func (p *peer) disconnect() {
 	}
 	p.cancel()
 	p.gateway.hub.leave(p)
-	p.session.Leave(p.client)
+	voice, free := p.client.Voice, p.session.Leave(p.client)
+	if p.listener != nil {
+		p.listener.Leave()
+	}
 	if p.contender != nil {
 		p.gateway.floor.leave(p.contender)
 	}
-	p.client.Voice.Close()
-	p.client, p.contender = nil, nil
+	p.voices.Go(func() {
+		select {
+		case <-free:
+		case <-p.gateway.life.over.Done():
+		}
+		voice.Close()
+	})
+	p.client, p.contender, p.listener = nil, nil, nil
 }

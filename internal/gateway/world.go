@@ -65,5 +65,5 @@ func (g *gateway) recordUsage(role, provider string) func(model string, tokens u
 func (g *gateway) consult(ctx context.Context, w world, role, instructions, text string) (string, error) {
 	voice := g.newVoice(w.settings, w.locale)
 	defer voice.Close()
-	return session.Consult(ctx, voice, instructions, text, g.recordUsage(role, w.settings.Provider()))
+	return session.Consult(ctx, voice, session.Turn{Instructions: instructions, Text: text}, g.recordUsage(role, w.settings.Provider()))
 }

@@ -74,6 +74,8 @@ func NewHome(tb testing.TB, env ...string) *Home {
 	h.env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "LANG=en_US.UTF-8", "HOME=" + h.Dir,
 		"XDG_RUNTIME_DIR=" + h.Dir, "TMPDIR=" + h.Dir, "QWAUDIO_CONFIG_DIR=" + filepath.Join(h.Dir, "data"),
+		// By default these two would reach real services.
+		"QWEN_AUDIO_WEB_SEARCH_PROVIDER=none", "QWEN_AUDIO_MEMORY_AUTO=off",
 	}, env...)
 	tb.Cleanup(h.StopGateway)
 	return h

@@ -13,8 +13,9 @@ import (
 
 // Engines keeps models loaded between turns and clients. Voices with the same models share them.
 type Engines struct {
-	speech  pool[speech.Spec, *speechEngine]
-	servers pool[serverKey, *llmServer]
+	precedence precedence
+	speech     pool[speech.Spec, *speechEngine]
+	servers    pool[serverKey, *llmServer]
 }
 
 // NewEngines starts nothing yet. The engines' output goes to log.

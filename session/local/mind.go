@@ -85,30 +85,49 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 	return false, errors.New("the language model kept calling tools, and never answered")
 }
 
+// room is what the context has left for history and the question.
+func (m mind) room(turn session.Turn) int {
+	room := m.contextTokens - answerTokens - session.Tokens(turn.Instructions)
+	if !m.refusesTools.Load() {
+		for _, tool := range turn.Tools {
+			room -= session.Tokens(tool.Name + tool.Description + string(tool.Parameters))
+		}
+	}
+	return room
+}
+
+// comfortable is how much of that room history usually gets.
+func (m mind) comfortable(room int) int {
+	if m.onCPU {
+		return min(room-usualQuestion, m.contextTokens/cpuShare)
+	}
+	return room - usualQuestion
+}
+
 // request builds the prompt from as much history as fits.
 func (m mind) request(turn session.Turn, question string) (llm.Request, error) {
 	question = session.WithMention(question, turn.Attachments)
 	request := llm.Request{SkipThinking: m.thinks, Temperature: m.temperature, Messages: []llm.Message{{Role: llm.System, Text: turn.Instructions}}}
-	room := m.contextTokens - answerTokens - tokens(turn.Instructions)
+	room := m.room(turn)
 	if !m.refusesTools.Load() {
 		for _, tool := range turn.Tools {
 			request.Tools = append(request.Tools, llm.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters})
-			room -= tokens(tool.Name + tool.Description + string(tool.Parameters))
 		}
 	}
 	if m.ours {
 		request.MaxTokens = answerTokens
 		// Ollama would cut the prompt without a word.
-		if over := tokens(question) - room; over > 0 {
+		if over := session.Tokens(question) - room; over > 0 {
 			return request, fmt.Errorf("the message and your documents come to about %d tokens, and the language model has room for %d: shorten them, or raise %s",
 				m.contextTokens-answerTokens+over, m.contextTokens-answerTokens, config.LLMContext.Name)
 		}
 	}
-	comfortable := room - usualQuestion
-	if m.onCPU {
-		comfortable = min(comfortable, m.contextTokens/cpuShare)
+	history, comfortable := turn.History, m.comfortable(room)
+	if len(history) > 0 && history[0].Origin == session.FromSummary && history[0].Tokens()+session.Tokens(question) < room {
+		request.Messages = appendExchange(request.Messages, history[0])
+		room, history = room-history[0].Tokens(), history[1:]
 	}
-	for _, exchange := range recent(turn.History, comfortable, room-tokens(question)) {
+	for _, exchange := range recent(history, comfortable, room-session.Tokens(question)) {
 		request.Messages = appendExchange(request.Messages, exchange)
 	}
 	request.Messages = appendUser(request.Messages, question)

@@ -1,9 +1,6 @@
 package local
 
 import (
-	"unicode"
-	"unicode/utf8"
-
 	"qwenaudio/internal/llm"
 	"qwenaudio/session"
 )
@@ -23,43 +20,13 @@ func recent(history []session.Exchange, comfortable, room int) []session.Exchang
 		}
 	}
 	for i, exchange := range history {
-		sizes[i] = exchangeTokens(exchange)
+		sizes[i] = exchange.Tokens()
 		if total += sizes[i]; total > comfortable {
 			shrinkTo(comfortable/2, i+1-alwaysKept)
 		}
 	}
 	shrinkTo(room, len(history))
 	return history[first:]
-}
-
-func exchangeTokens(exchange session.Exchange) int {
-	total := tokens(exchange.Question())
-	for _, step := range exchange.Steps {
-		total += tokens(step.Text)
-		for _, call := range step.Calls {
-			total += tokens(call.Name+call.Arguments) + tokens(call.Result)
-		}
-	}
-	return total
-}
-
-// tokens is a generous estimate of a message's size, since endpoints do not lend their tokenizers.
-func tokens(text string) int {
-	const framing, quartersPerToken = 6, 4
-	quarters := 0
-	for _, r := range text {
-		switch {
-		case r >= 0x2E80: // Chinese, Japanese, Korean, emoji
-			quarters += 4
-		case r >= utf8.RuneSelf:
-			quarters += 2
-		case unicode.IsLetter(r) || r == ' ':
-			quarters++
-		default: // digits and signs are mostly a token each
-			quarters += 4
-		}
-	}
-	return framing + quarters/quartersPerToken
 }
 
 func appendExchange(messages []llm.Message, exchange session.Exchange) []llm.Message {

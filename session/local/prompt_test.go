@@ -23,7 +23,7 @@ func TestALongConversationFitsAndSeldomMovesItsStart(t *testing.T) {
 		}
 		size := 0
 		for _, message := range request.Messages {
-			size += tokens(message.Text)
+			size += session.Tokens(message.Text)
 		}
 		if size > 4096-answerTokens || request.Messages[0].Text != "Be brief." {
 			t.Fatalf("turn %d: %d tokens, starting with %q", i, size, request.Messages[0].Text)

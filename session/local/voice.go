@@ -65,7 +65,9 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 			return session.Description{}, err
 		}
 	}
-	return parts.describe(), nil
+	description := parts.describe()
+	description.HistoryTokens = max(mind.comfortable(mind.room(next)), 1)
+	return description, nil
 }
 
 // describe names the models in use, and the installed ones that could be.
@@ -103,8 +105,15 @@ func (v *Voice) Run(ctx context.Context, turn session.Turn) error {
 	if err != nil {
 		return err
 	}
+	answer := func(ctx context.Context) error { return parts.reply(ctx, turn, turn.Text).deliver(ctx) }
+	if turn.Background && parts.server != nil {
+		return v.engines.precedence.background(ctx, answer)
+	}
+	if turn.EndAfter == 0 && !turn.Background { // continuous audio is always in a turn
+		defer v.engines.precedence.foreground()()
+	}
 	if turn.Audio == nil {
-		return parts.reply(ctx, turn, turn.Text).deliver(ctx)
+		return answer(ctx)
 	}
 	return v.hearAndAnswer(ctx, parts, turn)
 }

@@ -14,6 +14,7 @@ import (
 const (
 	// maxReplayBytes fits the smallest context, 32k tokens, with room to talk on.
 	maxReplayBytes = 48 << 10
+	bytesPerToken  = 4
 	// maxReplayedText keeps one long text from crowding out the rest.
 	maxReplayedText = 12 << 10
 )

@@ -105,5 +105,8 @@ func (s *service) locate(address string) (err error) {
 func (s *service) modelName() string { return cmp.Or(s.model.ID, s.Provider) }
 
 func (s *service) describe() session.Description {
-	return session.Description{Label: s.Label, Model: s.modelName(), Voice: s.voice, Models: modelsOf(s.Provider), Voices: s.model.Voices}
+	return session.Description{
+		Label: s.Label, Model: s.modelName(), Voice: s.voice, Models: modelsOf(s.Provider), Voices: s.model.Voices,
+		HistoryTokens: maxReplayBytes / bytesPerToken, HistoryTurns: s.KeepsTurns,
+	}
 }

@@ -14,8 +14,8 @@ import (
 
 // Limits of one call, unless its tool has its own.
 const (
-	usualTimeout   = 30 * time.Second
-	usualMaxResult = 64 << 10
+	UsualTimeout   = 30 * time.Second
+	UsualMaxResult = 64 << 10
 )
 
 // Untrusted is the `notice` of a result that holds outside text.
@@ -69,14 +69,14 @@ type Result struct {
 
 // Do runs the tool within its limits, and asks for no approval. Whatever happens, there is a result.
 func (t Tool) Do(ctx context.Context, call Call) Result {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(t.Timeout, usualTimeout))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(t.Timeout, UsualTimeout))
 	defer cancel()
 	value, err := t.Run(ctx, call)
 	if err != nil {
 		return Failure(err)
 	}
 	encoded, err := encode(value)
-	if limit := cmp.Or(t.MaxResultBytes, usualMaxResult); len(encoded) > limit {
+	if limit := cmp.Or(t.MaxResultBytes, UsualMaxResult); len(encoded) > limit {
 		err = Errorf("tool_result_too_large", "The result is over the limit of %d bytes.", limit)
 	}
 	if err != nil {

@@ -1,0 +1,96 @@
+package session
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"qwenaudio/internal/api"
+)
+
+func (u *user) chat(turns int) {
+	for i := range turns {
+		u.types(fmt.Sprint("Question ", i)).Write("Answer.")
+		u.finish(nil)
+	}
+}
+
+func (u *user) summarises(summary string) {
+	(<-u.voice.turns).Write(summary)
+	u.finish(nil)
+}
+
+// known is the user's side of what the next turn's model is given.
+func (u *user) known(want ...string) {
+	u.Helper()
+	var got []string
+	for _, exchange := range u.types("Next").History {
+		got = append(got, exchange.User[strings.LastIndex(exchange.User, "\n")+1:])
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		u.Errorf("history (-want +got):\n%s", diff)
+	}
+}
+
+func TestAConversationIsCompactedBeforeItsContextFills(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		u, noted := join(t, dir), ""
+		u.client.described.HistoryTurns, u.client.Summarised = 8, func(summary string) { noted = summary }
+		u.chat(6)
+		u.summarises("They asked a lot.")
+		if noted != "They asked a lot." {
+			t.Errorf("the note got %q", noted)
+		}
+		u.session.Close()
+		join(t, dir).known("They asked a lot.", "Question 4", "Question 5")
+	})
+}
+
+func TestATurnNeverWaitsForASummary(t *testing.T) {
+	talk(t, func(u *user) {
+		u.client.described.HistoryTurns = 8
+		u.chat(6)
+		<-u.voice.turns
+		u.known("Question 0", "Question 1", "Question 2", "Question 3", "Question 4", "Question 5")
+	})
+}
+
+func TestCompactFoldsAllAndClearForgetsAll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		u := join(t, dir)
+		u.send(api.Event{Type: api.ConversationCompact})
+		u.expect("error there is nothing new to compact")
+		u.chat(2)
+		u.events()
+		u.send(api.Event{Type: api.ConversationCompact})
+		u.summarises("Two questions.")
+		u.expect("conversation.context compacted")
+		u.known("Two questions.")
+		u.send(api.Event{Type: api.ConversationClear})
+		u.session.Close()
+		stored, err := ReadStored(dir, "test/1")
+		if err != nil || len(stored.Exchanges) != 3 || !stored.Exchanges[2].Cleared {
+			t.Errorf("stored: %+v, %v", stored, err)
+		}
+		join(t, dir).known()
+	})
+}
+
+func TestAnEndedConversationIsSummarisedAfterItsClientHasLeft(t *testing.T) {
+	talk(t, func(u *user) {
+		noted := ""
+		u.client.Summarised = func(summary string) { noted = summary }
+		u.chat(1)
+		u.send(api.Event{Type: api.ConversationEnd})
+		free := u.session.Leave(u.client)
+		u.summarises("One question.")
+		if <-free; noted != "One question." {
+			u.Errorf("the note got %q", noted)
+		}
+	})
+}

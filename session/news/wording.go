@@ -1,0 +1,93 @@
+package news
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+	"qwenaudio/session"
+	"qwenaudio/session/spoken"
+	"qwenaudio/session/tools"
+)
+
+// maxSubject is the longest that is said aloud. A part of a command could pass for all of it, so a longer one is only shown.
+const maxSubject = 80
+
+// wording is assets/text/news. Most are formats for package fmt.
+type wording struct {
+	Away, Completed, Failed, Interrupted, More, OneMore string
+	Elsewhere, VoiceAsks, OnScreen                      string
+	TaskAsks                                            map[string]string // by category
+}
+
+// headline says how a task ended, and nothing of what it holds.
+func (w *wording) headline(task api.Task) string {
+	switch {
+	case task.Interrupted:
+		return fmt.Sprintf(w.Interrupted, task.Number)
+	case task.Status == api.StatusCompleted:
+		return fmt.Sprintf(w.Completed, task.Number)
+	}
+	return fmt.Sprintf(w.Failed, task.Number)
+}
+
+func (w *wording) result(task api.Task) string {
+	if task.Interrupted {
+		return w.headline(task)
+	}
+	return strings.TrimSpace(w.headline(task) + " " + spoken.Gist(plain.Text(cmp.Or(task.Error, task.Result))))
+}
+
+// results tells of some tasks, and counts the others. Each gets its share of room in the model's context.
+func (w *wording) results(told []api.Task, others, room int, returned bool) *session.Notice {
+	notice := &session.Notice{Origin: api.FromAnnouncement}
+	var say, context []string
+	if returned {
+		say = append(say, w.Away)
+	}
+	for _, task := range told {
+		say, notice.TaskIDs = append(say, w.result(task)), append(notice.TaskIDs, task.ID)
+		report := strings.TrimSpace(task.Error + "\n" + task.Result)
+		context = append(context, fmt.Sprintf("Task %d (%q) has ended as %s. Its report: %q",
+			task.Number, plain.Clip(task.Objective, 200), task.Status, plain.Clip(report, room/len(told))))
+	}
+	switch {
+	case others == 1:
+		say = append(say, w.OneMore)
+	case others > 1:
+		say = append(say, fmt.Sprintf(w.More, others))
+	}
+	if others > 0 {
+		context = append(context, fmt.Sprintf("Other results that wait in the Tasks view: %d.", others))
+	}
+	notice.Say = strings.Join(say, " ")
+	notice.Context = strings.Join(append(context, tools.Untrusted, "Tell the user the outcome, in one sentence for each task. The whole is on their screen."), "\n")
+	return notice
+}
+
+// question asks for approval, or if a spoken answer would not count, points to the screen.
+func (w *wording) question(request api.Authorization, answerable bool) string {
+	subject := plain.Line(request.Subject)
+	if subject == "" || spoken.Length(subject) > maxSubject || strings.ContainsAny(subject, "`*_[]<>|…") && request.Category == "run" {
+		subject = w.OnScreen
+	}
+	switch {
+	case request.WorkID == "":
+		return fmt.Sprintf(w.VoiceAsks, subject)
+	case !answerable:
+		return fmt.Sprintf(w.Elsewhere, request.TaskNumber, plain.Line(filepath.Base(request.Project)))
+	}
+	return fmt.Sprintf(cmp.Or(w.TaskAsks[request.Category], w.TaskAsks[""]), request.TaskNumber, subject)
+}
+
+func (w *wording) ask(request api.Authorization, answerable bool) *session.Notice {
+	notice := &session.Notice{Origin: api.FromPermission, Say: w.question(request, answerable)}
+	notice.Context = fmt.Sprintf("Request %s waits for the user's approval. Do not answer it yourself. Say just this to them: %q", request.ID, notice.Say)
+	if request.WorkID != "" {
+		notice.TaskIDs = []string{request.WorkID}
+	}
+	return notice
+}
