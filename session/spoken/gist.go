@@ -4,7 +4,7 @@ import "strings"
 
 const (
 	// Lengths of a gist: an opening such as "Done." or a heading tells too little alone.
-	leastGist, mostGist = 25, 240
+	leastGist, mostGist = 15, 240
 	// gistSource bounds the work on a long text.
 	gistSource = 16 << 10
 )
