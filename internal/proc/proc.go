@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strconv"
 	"sync"
@@ -20,6 +21,7 @@ const guardScript = `read -r _; kill -s TERM -- "-$1" && sleep 2 && kill -s KILL
 // A Child is a running process together with everything that it starts.
 type Child struct {
 	pid  int
+	mark string // see StartMarked
 	done chan struct{}
 	err  error // written before done closes
 
@@ -29,14 +31,16 @@ type Child struct {
 
 // Start runs cmd in a process group of its own. The group ends when cmd exits,
 // when Stop is called, or when this process dies. Do not call cmd.Wait.
-func Start(cmd *exec.Cmd) (*Child, error) {
+func Start(cmd *exec.Cmd) (*Child, error) { return start(cmd, guardScript, "") }
+
+func start(cmd *exec.Cmd, script, mark string) (*Child, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.WaitDelay = time.Second // a grandchild may hold cmd's pipes open
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	child := &Child{pid: cmd.Process.Pid, done: make(chan struct{})}
-	guard, lifeline, err := startGuard(child.pid)
+	child := &Child{pid: cmd.Process.Pid, mark: mark, done: make(chan struct{})}
+	guard, lifeline, err := startGuard(script, child.pid, mark)
 	if err != nil {
 		child.signal(syscall.SIGKILL)
 		_ = cmd.Wait()
@@ -45,7 +49,9 @@ func Start(cmd *exec.Cmd) (*Child, error) {
 	go func() {
 		child.err = cmd.Wait()
 		child.signal(syscall.SIGKILL)
-		_ = guard.Process.Kill()
+		if mark == "" { // nothing is left for it to find
+			_ = guard.Process.Kill()
+		}
 		_ = lifeline.Close()
 		_ = guard.Wait()
 		close(child.done)
@@ -53,8 +59,9 @@ func Start(cmd *exec.Cmd) (*Child, error) {
 	return child, nil
 }
 
-func startGuard(group int) (*exec.Cmd, io.Closer, error) {
-	guard := exec.Command("/bin/sh", "-c", guardScript, "qwenaudio-guard", strconv.Itoa(group))
+func startGuard(script string, group int, mark string) (*exec.Cmd, io.Closer, error) {
+	guard := exec.Command("/bin/sh", "-c", script, "qwenaudio-guard", strconv.Itoa(group), mark)
+	guard.Env = []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of reach of the terminal's Ctrl-C
 	lifeline, err := guard.StdinPipe()
 	if err != nil {
