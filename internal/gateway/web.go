@@ -1,5 +1,8 @@
 package gateway
 
-import "qwenaudio/session/tools"
+import (
+	"qwenaudio/session/tools"
+	"qwenaudio/session/tools/web"
+)
 
-func webTools(world) tools.Set { return nil }
+func webTools(w world) tools.Set { return web.Tools(w.settings) }
