@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/theme"
@@ -17,36 +16,34 @@ const (
 	name = "qwenaudio"
 	// roomyHeight is the least at which blank lines set every page off from the header and the state line.
 	roomyHeight = 20
+	// leastPage is the fewest lines in which a page is worth drawing above the dialog.
+	leastPage = 4
 )
 
 // innerWidth leaves a column free on each side.
 func (m *root) innerWidth() int { return max(m.width-2, 1) }
 
-// View stacks the header, the page, the state line, the composer and the footer.
+// View stacks the header, the page, the dialog, the state line, the composer and the footer.
 func (m *root) View() tea.View {
 	view := tea.View{AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: name}
-	width, talking := m.innerWidth(), m.page == m.talk
-	view.KeyboardEnhancements = m.talk.Keyboard(talking)
-	talkKey := m.keys.For(keys.Everywhere).Key(keys.Talk, !talking || m.talk.Typing())
-	if monitor, ok := m.page.(*pages.Monitor); ok {
-		view.KeyboardEnhancements, talkKey = monitor.Keyboard(), ""
-	}
-	if m.height == 0 {
+	var talkKey string
+	if view.KeyboardEnhancements, talkKey = m.keyboard(); m.height == 0 {
 		return view
 	}
 
+	width, composing := m.innerWidth(), m.page == m.talk && (m.talk.Typing() || !m.dialog.Shown())
 	var gap, composer []string
-	if talking || m.height >= roomyHeight {
+	if (composing || m.height >= roomyHeight) && !m.dialog.Shown() {
 		gap = []string{""}
 	}
-	if talking {
+	if composing {
 		composer, view.Cursor = m.talk.Composer()
 	}
 	above := m.header(width - 2)
 	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, talkKey)}, composer)
 	height := max(m.height-len(above)-len(below)-1, 0)
 	cursorTop := len(above) + height + len(below) - len(composer)
-	body := theme.Fill(m.page.Body(width, height), height)
+	body := m.body(width, height)
 	if v, ok := m.page.(interface{ Cursor() *tea.Cursor }); ok {
 		view.Cursor, cursorTop = v.Cursor(), len(above)
 	}
@@ -57,7 +54,9 @@ func (m *root) View() tea.View {
 	for i, line := range lines {
 		lines[i] = " " + ansi.Truncate(line, width, "")
 	}
-	if view.Cursor != nil {
+	if m.dialog.Focused() {
+		view.Cursor = nil
+	} else if view.Cursor != nil {
 		view.Cursor.X++
 		view.Cursor.Y += cursorTop - cut
 	}
@@ -65,31 +64,31 @@ func (m *root) View() tea.View {
 	return view
 }
 
-// header drops details as the window narrows, the directory first. In a low window a rule does the blank line's job.
-func (m *root) header(width int) []string {
-	t := m.theme
-	title, room := " "+t.Accent.Bold(true).Render(name)+" ", width-len(name)-1
-	details := t.Fit(room-2, append(m.talk.Voice(), t.Muted.Render(plain.Line(m.options.Directory)))...)
-	if m.height >= roomyHeight {
-		return []string{title + theme.Spread("", details, room), ""}
+// body gives the dialog the room that it needs, except from a page that still has the keys.
+func (m *root) body(width, height int) []string {
+	if !m.dialog.Shown() {
+		return theme.Fill(m.page.Body(width, height), height)
 	}
-	return []string{title + t.Faint.Render(strings.Repeat("─", max(room-ansi.StringWidth(details)-1, 0))) + " " + details}
+	room := height
+	if !m.dialog.Focused() && m.page != m.talk {
+		room = max(height-leastPage-1, 0)
+	}
+	dialog := m.dialog.View(width, room)
+	var page []string
+	if room = height - len(dialog); room >= leastPage {
+		page = m.page.Body(width, room)
+	}
+	return append(theme.Fill(page, room), dialog...)
 }
 
-func (m *root) footer(width int) string {
-	if m.notice.Warning {
-		return m.theme.Warning.Render(theme.Clip(m.notice.Text, width))
-	} else if m.notice.Text != "" {
-		return m.theme.Good.Render(theme.Clip(m.notice.Text, width))
+// keyboard says which key events to ask the terminal for, and which key talks now.
+func (m *root) keyboard() (tea.KeyboardEnhancements, string) {
+	if monitor, ok := m.page.(*pages.Monitor); ok && !m.dialog.Shown() {
+		return monitor.Keyboard(), ""
 	}
-	if notice := m.talk.Notice(); notice != "" && m.page == m.talk {
-		return theme.Clip(notice, width)
+	events := m.talk.Keyboard(m.page == m.talk || m.dialog.Focused())
+	if m.arriving && events.ReportEventTypes {
+		events.ReportAllKeysAsEscapeCodes, events.ReportAssociatedText = true, true
 	}
-	var hints []string
-	for _, hint := range m.page.Hints() {
-		if hint.Key != "" {
-			hints = append(hints, hint.Key+" "+m.theme.Muted.Render(hint.Label))
-		}
-	}
-	return m.theme.Fit(width, hints...)
+	return events, m.keys.For(keys.Everywhere).Key(keys.Talk, !m.anyKeyTalks())
 }

@@ -83,8 +83,17 @@ var scenes = map[string]func(*session){
 		s.receive(history(8))
 		s.write("/")
 	},
-	"help":   func(s *session) { s.write("?") },
-	"offers": func(s *session) { s.receive(modelsMissing) },
+	"tasks-empty":    noTasksYet,
+	"tasks-running":  aDaysWork,
+	"tasks-result":   readingAResult,
+	"tasks-changes":  readingChanges,
+	"tasks-new":      addingATask,
+	"tasks-help":     func(s *session) { s.send(tab); s.write("?") },
+	"approve-run":    askedToRun,
+	"approve-diff":   askedToEdit,
+	"approve-typing": askedWhileTyping,
+	"help":           func(s *session) { s.write("?") },
+	"offers":         func(s *session) { s.receive(modelsMissing) },
 	"download": func(s *session) {
 		s.receive(modelsMissing)
 		s.send(enter)

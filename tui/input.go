@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -10,38 +11,68 @@ import (
 	"qwenaudio/tui/widget"
 )
 
-const wheelLines = 3
+const (
+	wheelLines = 3
+	// keyStroke is longer than a key stays down when it is tapped.
+	keyStroke = 500 * time.Millisecond
+)
+
+// arrived carries the time of the key that changed the view.
+type arrived time.Time
+
+// anyKeyTalks is false where characters are text or commands, and so only a control key talks.
+func (m *root) anyKeyTalks() bool {
+	return !m.dialog.Choosing() && (m.page == m.talk && !m.typing() || m.dialog.Armed())
+}
 
 func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
-	m.lastKey, m.notice = time.Now(), widget.Notice{}
-	table := m.keys.For(scopeOf(m.page))
-	action := table.Match(key.Key(), m.typing())
-	if _, monitoring := m.page.(*pages.Monitor); !monitoring {
-		// Away from the conversation, only a control key talks.
-		if cmd, talked := m.talk.TalkKey(key.Key(), table.Match(key.Key(), m.page != m.talk || m.typing())); talked {
+	m.lastKey, m.notice, m.arriving = time.Now(), widget.Notice{}, false
+	m.talk.Present()
+	everywhere := m.keys.For(keys.Everywhere)
+	if _, monitoring := m.page.(*pages.Monitor); !monitoring || m.dialog.Shown() {
+		action := everywhere.Match(key.Key(), !m.anyKeyTalks())
+		if cmd, talked := m.talk.TalkKey(key.Key(), action); talked {
+			m.dialog.Disarm()
 			if _, helping := m.page.(*pages.Help); helping {
 				m.page = m.place
 			}
 			return cmd
 		}
 	}
-	switch {
+	switch action := everywhere.Match(key.Key(), m.typing()); {
 	case action == keys.Suspend:
 		return m.suspend()
-	case action == keys.Stop && m.page != m.talk && m.talk.Interrupt():
+	case action == keys.Requests:
+		return m.dialog.Open("")
+	case action == keys.Stop && (m.page != m.talk || m.dialog.Shown()) && !m.dialog.Choosing() && m.talk.Interrupt():
 		return nil
+	case m.dialog.Shown():
+		return m.dialogKey(key, action)
 	}
-	return m.pageKey(key, action)
+	return m.pageKey(key)
+}
+
+// dialogKey lets typing through the dialog. It stops keys that would be commands to a view that the user cannot attend to.
+func (m *root) dialogKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+	meant := !m.dialog.Focused() || slices.Contains([]keys.Action{keys.Quit, keys.NextView, keys.PreviousView, keys.Help}, action)
+	var cmds []tea.Cmd
+	for _, passed := range m.dialog.Key(key) {
+		if m.page == m.talk || m.typing() || meant && passed == key {
+			cmds = append(cmds, m.pageKey(passed))
+		}
+	}
+	return tea.Batch(cmds...)
 }
 
 // pageKey does what is the same in every place, and leaves the rest to the page.
-func (m *root) pageKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+func (m *root) pageKey(key tea.KeyPressMsg) tea.Cmd {
+	action := m.keys.For(scopeOf(m.page)).Match(key.Key(), m.typing())
 	switch {
 	case m.page != m.place, m.typing() && m.page != m.talk:
 	case action == keys.NextView:
-		return m.show(m.tabAfter(1).page)
+		return m.turnTab(1)
 	case action == keys.PreviousView:
-		return m.show(m.tabAfter(-1).page)
+		return m.turnTab(-1)
 	case action == keys.Help:
 		m.showHelp()
 		return nil
@@ -51,14 +82,28 @@ func (m *root) pageKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	return m.page.Key(key, action)
 }
 
+// turnTab changes the view. The conversation asks for releases, and unless it asks for
+// every key as well until Tab is up, some kitty versions send that release as another Tab.
+func (m *root) turnTab(steps int) tea.Cmd {
+	m.arriving = true
+	over := arrived(m.lastKey)
+	return tea.Batch(m.show(m.tabAfter(steps).page), tea.Tick(keyStroke, func(time.Time) tea.Msg { return over }))
+}
+
 func (m *root) paste(text string) {
+	m.talk.Present()
+	m.dialog.Yield()
 	if p, ok := m.page.(interface{ Paste(string) }); ok {
 		p.Paste(text)
 	}
 }
 
 func (m *root) wheel(button tea.MouseButton) {
+	m.talk.Present()
 	page, ok := m.page.(scroller)
+	if m.dialog.Shown() {
+		page, ok = m.dialog, true
+	}
 	switch {
 	case ok && button == tea.MouseWheelUp:
 		page.Scroll(-wheelLines)

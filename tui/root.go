@@ -8,11 +8,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/assets"
+	"qwenaudio/internal/api"
+	"qwenaudio/tui/approve"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/ptt"
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
+	"qwenaudio/tui/tasks"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/widget"
 	"qwenaudio/tui/wire"
@@ -34,6 +37,8 @@ type root struct {
 	line    *wire.Line
 
 	talk   *talk.Model
+	tasks  *tasks.Model
+	dialog *approve.Model
 	places []place
 	place  page // the one that the user is in
 	page   page // that, or one over it
@@ -43,6 +48,8 @@ type root struct {
 
 	width, height int
 	lastKey       time.Time
+	arriving      bool // the key that changed the view may still be down
+	env           tea.EnvMsg
 }
 
 func newRoot(ctx context.Context, o Options) (*root, error) {
@@ -84,7 +91,7 @@ func (m *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		monitor.Observe(msg)
 	}
 	cmd := m.route(msg)
-	return m, tea.Batch(cmd, m.talk.Schedule())
+	return m, tea.Batch(cmd, m.talk.Schedule(), m.tasks.Schedule(), m.dialog.Schedule())
 }
 
 func (m *root) route(msg tea.Msg) tea.Cmd {
@@ -102,6 +109,15 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 	case tea.BackgroundColorMsg:
 		m.theme.Set(msg.IsDark())
 		return m.tell(msg)
+	case tea.EnvMsg:
+		m.env = msg
+	case tea.FocusMsg:
+		m.talk.Present()
+		m.dialog.Disarm()
+	case arrived:
+		m.arriving = m.arriving && !m.lastKey.Equal(time.Time(msg))
+	case tasks.ShowRequest:
+		return m.dialog.Open(msg.ID)
 	case suspendMsg:
 		return m.suspend()
 	case talk.ShowHelp:
@@ -140,6 +156,9 @@ func (m *root) spread(msg tea.Msg) tea.Cmd {
 	}
 	for _, item := range news {
 		cmds = append(cmds, m.tell(item))
+		if event, ok := item.(api.Event); ok && event.Type == api.Notification {
+			cmds = append(cmds, tea.Raw(notification(m.env, event.Message)))
+		}
 	}
 	return tea.Batch(cmds...)
 }

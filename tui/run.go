@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -24,7 +25,11 @@ func Run(ctx context.Context, o Options) error {
 	defer m.close()
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
 	defer forwardSuspend(ctx, program)()
-	if _, err = program.Run(); ctx.Err() != nil {
+	_, err = program.Run()
+	if farewell := m.tasks.Farewell(); farewell != "" {
+		fmt.Println(farewell)
+	}
+	if ctx.Err() != nil {
 		return nil
 	}
 	return err

@@ -3,6 +3,8 @@ package tui
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -21,17 +23,19 @@ import (
 // a fake clock. Each of its methods returns once the program is idle.
 type session struct {
 	*testing.T
-	mu       sync.Mutex // guards root and updates, which timers reach too
-	root     *root
-	program  *tea.Program
-	output   bytes.Buffer
-	updates  int
-	finished bool
+	mu        sync.Mutex // guards root and updates, which timers reach too
+	root      *root
+	program   *tea.Program
+	output    bytes.Buffer
+	updates   int
+	finished  bool
+	clipboard string
 
 	dials   chan error
 	link    *fakeLink
 	devices *fakeDevices
 	store   fakeStore
+	gateway *fakeGateway
 	turn    string // the last that the program began
 }
 
@@ -45,6 +49,9 @@ func (c counted) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
 	c.s.updates++
+	if reflect.TypeOf(msg) == reflect.TypeOf(tea.SetClipboard("")()) {
+		c.s.clipboard = fmt.Sprint(msg)
+	}
 	_, cmd := c.s.root.Update(msg)
 	return c, cmd
 }
@@ -58,6 +65,8 @@ func launch(t *testing.T, o Options, story func(*session)) {
 		o.UseSet = func(set string) api.Hello {
 			return api.Hello{World: api.World{Settings: map[string]string{"set": set}}}
 		}
+		s.gateway = &fakeGateway{Gateway: o.Gateway}
+		o.Gateway = s.gateway
 		ctx, cancel := context.WithCancel(t.Context())
 		var err error
 		if s.root, err = newRoot(ctx, o); err != nil {
@@ -201,7 +210,8 @@ func (s *session) hides(texts ...string) {
 // sent checks what the gateway got since the last check, and returns it.
 func (s *session) sent(want ...api.Type) []api.Event {
 	s.Helper()
-	events := s.link.take()
+	// Any key may tell the gateway that the user is there.
+	events := slices.DeleteFunc(s.link.take(), func(e api.Event) bool { return e.Type == api.Presence && !slices.Contains(want, e.Type) })
 	var got []api.Type
 	for _, event := range events {
 		if got = append(got, event.Type); event.Type == api.InputStart || event.Type == api.InputMessage {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/testkit"
@@ -19,11 +20,12 @@ const childVariable = "TUI_TEST_CHILD"
 func TestMain(m *testing.M) {
 	fault, isChild := os.LookupEnv(childVariable)
 	if !isChild {
+		time.Local = time.UTC // the golden screens show times of day
 		m.Run()
 		return
 	}
 	dial := func(context.Context, string) (Link, error) { return faultyLink{newFakeLink(""), fault}, nil }
-	if err := Run(context.Background(), Options{Dial: dial, Devices: chattyDevices{newFakeDevices()}}); err != nil {
+	if err := Run(context.Background(), Options{Dial: dial, Gateway: &fakeGateway{}, Devices: chattyDevices{newFakeDevices()}}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -6,9 +6,11 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/models"
+	"qwenaudio/tui/approve"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
 	"qwenaudio/tui/setup"
+	"qwenaudio/tui/tasks"
 	"qwenaudio/tui/wire"
 )
 
@@ -21,7 +23,8 @@ type (
 
 // A Gateway is the routes that the views call. Its methods block, so only commands call them.
 type Gateway interface {
-	Tasks(context.Context) ([]api.Task, error)
+	tasks.Gateway
+	approve.Gateway
 }
 
 // Options connect the screen to a gateway, a sound card and the model store.

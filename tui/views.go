@@ -5,8 +5,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"qwenaudio/tui/approve"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/pages"
 	"qwenaudio/tui/talk"
+	"qwenaudio/tui/tasks"
 )
 
 // A page fills the space between the header and the state line, and takes the keys while it does.
@@ -46,14 +49,20 @@ type place struct {
 
 // mount lists the places, the tabs in their order.
 func (m *root) mount() {
+	o := m.options
+	m.tasks = tasks.New(m.ctx, o.Gateway, m.theme, &m.text.Footer, m.keys, o.Language)
+	m.dialog = approve.New(m.ctx, m.theme, m.keys, approve.Options{
+		Gateway: o.Gateway, Language: o.Language, Objective: m.tasks.Objective, Occupied: m.occupied,
+	})
 	m.places = []place{
 		{m.words.Talk, m.talk},
+		{m.words.Tasks, m.tasks},
 	}
 }
 
-// tell gives every view a message.
+// tell gives every view a message, and the dialog.
 func (m *root) tell(msg tea.Msg) tea.Cmd {
-	var cmds []tea.Cmd
+	cmds := []tea.Cmd{m.dialog.Update(msg)}
 	for _, place := range m.places {
 		if v, ok := place.page.(view); ok {
 			cmds = append(cmds, v.Update(msg))
@@ -95,6 +104,12 @@ func scopeOf(p page) keys.Scope {
 		return p.Scope()
 	}
 	return keys.InQuestion
+}
+
+// occupied reports a draft, or a question whose answer could be taken for another's.
+func (m *root) occupied() bool {
+	_, helping := m.page.(*pages.Help)
+	return m.typing() || scopeOf(m.page) == keys.InQuestion && !helping
 }
 
 func (m *root) typing() bool {

@@ -1,0 +1,137 @@
+package tasks
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+	"qwenaudio/tui/theme"
+)
+
+// fullMode is the permission mode in which an agent asks nothing.
+const fullMode = "full"
+
+// A state is a task's status, or one of these, which say more.
+type state string
+
+const (
+	asking      state = "asking"
+	stalled     state = "stalled"
+	interrupted state = "interrupted"
+)
+
+func stateOf(task *api.Task) state {
+	switch {
+	case task.Status == api.StatusRunning && task.Authorization != nil:
+		return asking
+	case task.Status == api.StatusRunning && task.Stalled:
+		return stalled
+	case task.Interrupted:
+		return interrupted
+	}
+	return state(task.Status)
+}
+
+// sign is a state as a glyph, which tells it from the others without its colour.
+func (m *Model) sign(task *api.Task) (string, lipgloss.Style) {
+	t := m.theme
+	switch stateOf(task) {
+	case asking:
+		return "!", t.Warning.Bold(true)
+	case stalled:
+		return "◌", t.Warning
+	case interrupted:
+		return "↯", t.Warning
+	case state(api.StatusRunning):
+		return theme.Spinner(m.frame), t.Accent
+	case state(api.StatusCancelling):
+		return theme.Spinner(m.frame), t.Muted
+	case state(api.StatusCompleted):
+		return "✓", t.Good
+	case state(api.StatusFailed):
+		return "✕", t.Danger
+	case state(api.StatusCancelled):
+		return "–", t.Muted
+	}
+	return "○", t.Muted
+}
+
+func (m *Model) status(task *api.Task) string {
+	_, style := m.sign(task)
+	switch state := stateOf(task); {
+	case state == stalled:
+		return style.Render(fmt.Sprintf(m.words.Idle, theme.Clock(time.Since(time.UnixMilli(task.ActiveAt)))))
+	case task.Status == api.StatusQueued && task.WaitsFor > 0:
+		return style.Render(fmt.Sprintf(m.words.Behind, task.WaitsFor))
+	default:
+		return style.Render(m.words.States[state])
+	}
+}
+
+// age is how long a task has run, or else when it last changed, which stays true with no timer.
+func (m *Model) age(task *api.Task) string {
+	if task.Status.Active() && task.StartedAt > 0 {
+		return theme.Clock(max(time.Since(time.UnixMilli(task.StartedAt)), 0))
+	}
+	at := time.UnixMilli(max(task.CompletedAt, task.CreatedAt))
+	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return at.Format(m.words.Today)
+	}
+	return at.Format(m.words.Date)
+}
+
+func (m *Model) changes(c *api.Changes) string {
+	switch t := m.theme; {
+	case c == nil || c.Files == 0:
+		return ""
+	case c.Undone:
+		return t.Muted.Render(m.words.Undone)
+	default:
+		return t.Good.Render("+"+strconv.Itoa(c.Added)) + " " + t.Danger.Render("−"+strconv.Itoa(c.Removed))
+	}
+}
+
+func (m *Model) mode(mode string) string {
+	if mode == fullMode {
+		return m.theme.Danger.Bold(true).Reverse(true).Render(" " + m.words.Full + " ")
+	}
+	return m.theme.Muted.Render(plain.Line(mode))
+}
+
+// Mode names the default agent and its permission mode, for the header. Any task at work in full mode outranks that.
+// The short form is the mode alone.
+func (m *Model) Mode() (long, short string) {
+	for _, agent := range m.agents.agents {
+		if agent.Default && (m.ledger.tally.unchecked == 0 || agent.Mode == fullMode) {
+			return m.theme.Muted.Render(plain.Line(agent.Name)) + " " + m.mode(agent.Mode), m.mode(agent.Mode)
+		}
+	}
+	switch {
+	case m.ledger.tally.unchecked > 0:
+		return m.mode(fullMode), m.mode(fullMode)
+	case m.ledger.tally.active > 0:
+		newest := m.ledger.order[0]
+		return m.theme.Muted.Render(plain.Line(newest.Agent)) + " " + m.mode(newest.Mode), m.mode(newest.Mode)
+	}
+	return "", ""
+}
+
+// Badge counts the tasks that have yet to end, and the unread results.
+func (m *Model) Badge() string {
+	t, tally := m.theme, m.ledger.tally
+	var counts []string
+	if tally.asking > 0 {
+		counts = append(counts, t.Warning.Bold(true).Render(fmt.Sprintf("%d!", tally.active)))
+	} else if tally.active > 0 {
+		counts = append(counts, t.Accent.Render(strconv.Itoa(tally.active)))
+	}
+	if tally.unread > 0 {
+		counts = append(counts, t.Good.Render(fmt.Sprintf("•%d", tally.unread)))
+	}
+	return strings.Join(counts, " ")
+}
