@@ -19,7 +19,7 @@ const maxElements = 100_000
 
 var (
 	styleTag      = pattern(`(?i)<(/?)(?:b|big|em|font|i|nobr|s|small|strike|strong|tt|u)([\s/>])`)
-	linkOrCodeTag = pattern(`(?i)<(a|code)([\s/])`)
+	linkOrCodeTag = pattern(`(?i)<(a\s+href="[^"<>]*"|a|code)([\s/>])`)
 )
 
 // read returns the page as a source, with the whole of its main text.
@@ -55,8 +55,8 @@ func (p page) article() (api.Citation, error) {
 	return source, nil
 }
 
-// withPlainFormatting turns formatting elements into spans, or moves their attributes to one. HTML has a
-// parser copy those left open into every later paragraph, by which a few KiB can take gigabytes.
+// withPlainFormatting turns styles into spans, and leaves the attributes of links and code to an empty element. HTML has
+// a parser copy such elements, when left open, into every later paragraph, by which a few KiB can take gigabytes.
 func withPlainFormatting(page string) string {
-	return linkOrCodeTag().ReplaceAllString(styleTag().ReplaceAllString(page, "<${1}span$2"), "<$1><span$2")
+	return linkOrCodeTag().ReplaceAllString(styleTag().ReplaceAllString(page, "<${1}span$2"), "<$1><wbr$2")
 }

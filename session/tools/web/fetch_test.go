@@ -30,7 +30,7 @@ func TestOnlyAPagesMainTextIsReadAndItBecomesASource(t *testing.T) {
 	story := strings.Repeat("High water comes at six, and the boats go out with it. ", 12)
 	site := serve(t, send("text/html", `<title>Tides</title><meta property="article:published_time" content="2026-03-09T06:00:00Z">
 		<nav><a href="/">Menu</a></nav><script>alert("Script")</script>
-		<article><p>`+story+`</p><p hidden>Hidden</p><p>The end&#27;[2J.</p></article><footer>Footer</footer>`))
+		<article><p>`+story+`</p><p hidden>Hidden</p><p>The <a class="popup" href="/end">end</a>&#27;[2J.</p></article><footer>Footer</footer>`))
 	call := callWith("url", site.URL+"/tides#top")
 	got := do(t, reaching(site, transport.Network{}).tool(), call)
 	want := strings.TrimSpace(story) + "\n\nThe end[2J."
