@@ -1,5 +1,5 @@
 // Package memory holds what the assistant knows between conversations: three
-// Markdown documents that the user can read and edit.
+// Markdown documents and the named lists, with the history of their changes.
 package memory
 
 import (
@@ -16,7 +16,7 @@ import (
 	"qwenaudio/internal/plain"
 )
 
-// The most characters of each document that a model is given, comments aside.
+// The most characters that each document may hold, and that a model is given of it.
 const (
 	assistantLimit = 4000
 	userLimit      = 6000

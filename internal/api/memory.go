@@ -10,7 +10,16 @@ const MemoryChanged Type = "memory.changed"
 type Memory struct {
 	Documents []Document `json:"documents"`
 	Lists     []List     `json:"lists"`
+	// Problem is why the lists cannot be read.
+	Problem string `json:"problem,omitempty"`
 }
+
+// Values of Document.Name.
+const (
+	UserDocument      = "user"
+	MemoryDocument    = "memory"
+	AssistantDocument = "assistant"
+)
 
 // A Document is USER.md, MEMORY.md or ASSISTANT.md.
 type Document struct {
@@ -58,7 +67,7 @@ const (
 	ByReconciliation = "reconciliation"
 )
 
-// A MemoryChange is one entry of the history.
+// A MemoryChange is one entry of the history. An edit that changed nothing gives one with no ID.
 type MemoryChange struct {
 	ID       int    `json:"id"`
 	At       int64  `json:"at"`
@@ -83,4 +92,32 @@ type Tidying struct {
 	Revision string `json:"revision"`
 	Content  string `json:"content"`
 	Diff     string `json:"diff"`
+}
+
+// A ListRequest changes a named list.
+type ListRequest struct {
+	Action string   `json:"action"` // add, remove, clear or drop
+	List   string   `json:"list"`
+	Items  []string `json:"items,omitempty"`
+}
+
+// A ListResult says what became of a ListRequest.
+type ListResult struct {
+	Status string `json:"status"` // ok, not_found, ambiguous or list_full
+	List   string `json:"list,omitempty"`
+	// Candidates are the lists that may have been meant, if none was found.
+	Candidates []string `json:"candidates,omitempty"`
+	Added      []string `json:"added,omitempty"`
+	Duplicates []string `json:"duplicates,omitempty"`
+	// NotAdded did not fit.
+	NotAdded  []string    `json:"not_added,omitempty"`
+	Removed   []string    `json:"removed,omitempty"`
+	NotFound  []string    `json:"not_found,omitempty"`
+	Ambiguous []Ambiguity `json:"ambiguous,omitempty"`
+}
+
+// An Ambiguity is a text that fits several items.
+type Ambiguity struct {
+	Text       string   `json:"text"`
+	Candidates []string `json:"candidates"`
 }

@@ -18,6 +18,11 @@ func (g *Gateway) EditMemory(ctx context.Context, edit api.MemoryEdit) (api.Memo
 	return fetch[api.MemoryChange](ctx, g, http.MethodPatch, api.MemoryPath, edit)
 }
 
+// ChangeList adds to, removes from, clears or drops a list.
+func (g *Gateway) ChangeList(ctx context.Context, request api.ListRequest) (api.ListResult, error) {
+	return fetch[api.ListResult](ctx, g, http.MethodPost, api.MemoryPath+"/lists", request)
+}
+
 // MemoryChanges is the history, newest first.
 func (g *Gateway) MemoryChanges(ctx context.Context) ([]api.MemoryChange, error) {
 	list, err := fetch[struct{ Changes []api.MemoryChange }](ctx, g, http.MethodGet, api.MemoryPath+"/changes", nil)

@@ -2,29 +2,93 @@ package gateway
 
 import (
 	"context"
-	"net/http"
+	"time"
 
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/llm"
+	"qwenaudio/internal/usage"
+	"qwenaudio/memory"
 	"qwenaudio/session"
 	"qwenaudio/session/tools"
 )
 
-type memoryFeature struct{}
+type memoryFeature struct {
+	g       *gateway
+	history *memory.History
+}
 
-func (g *gateway) openMemory() *memoryFeature { return &memoryFeature{} }
+func (g *gateway) openMemory() *memoryFeature {
+	m := &memoryFeature{g: g}
+	m.history = memory.NewHistory(g.Config.Dirs.Data, func(change api.MemoryChange, turnID string) {
+		g.publish(api.Event{Type: api.MemoryChanged, Change: &change, TurnID: turnID})
+	})
+	if secrets, err := m.store(g.ownWorld()).Migrate(); err != nil {
+		g.Log.Warn("memory.migration_failed", "message", err)
+	} else if secrets > 0 {
+		g.Log.Warn("memory.secrets_not_migrated", "count", secrets)
+	}
+	return m
+}
 
-func (*memoryFeature) routes(*http.ServeMux) {}
+func (m *memoryFeature) store(w world) *memory.Store { return memory.NewStore(m.history, w.settings) }
 
-func (*memoryFeature) tools(context.Context, world) tools.Set { return nil }
+func (m *memoryFeature) tools(_ context.Context, w world) tools.Set {
+	m.notice(w)
+	return nil
+}
 
 func (*memoryFeature) warm() bool { return false }
 
 func (*memoryFeature) close() {}
 
+// background runs work that the gateway stays for, unless it is leaving already.
+func (m *memoryFeature) background(work func()) {
+	if m.g.life.admit() {
+		go func() {
+			defer m.g.life.dismiss()
+			work()
+		}()
+	}
+}
+
+// notice looks for hand edits beside the turn, which must not wait for a lock.
+func (m *memoryFeature) notice(w world) {
+	m.background(func() {
+		if err := m.store(w).Notice(); err != nil {
+			m.g.Log.Warn("memory.history_failed", "message", err)
+		}
+	})
+}
+
 // conversationBegan is called when a client connects to a conversation.
-func (*memoryFeature) conversationBegan(world, string) {}
+func (m *memoryFeature) conversationBegan(w world, _ string) { m.notice(w) }
 
 // conversationEnded is called when its last client has left, and must not wait.
 func (*memoryFeature) conversationEnded(world, string, []session.Exchange) {}
 
 // noteSummary adds a conversation's summary to today's note.
-func (*memoryFeature) noteSummary(_ world, _, _ string) error { return nil }
+func (m *memoryFeature) noteSummary(w world, sessionID, summary string) error {
+	return m.store(w).NoteSummary(time.Now().In(w.zone), sessionID, summary)
+}
+
+// model is the one that the settings name for memory, or nil.
+func (m *memoryFeature) model(w world, role string) memory.Model {
+	if w.settings.Get(config.MemoryBaseURL) == config.Local {
+		w.settings = w.settings.WithProvider(config.Local)
+		return m.voiceModel(w, role)
+	}
+	endpoint, ok := memory.Endpoint(w.settings)
+	if !ok {
+		return nil
+	}
+	return memory.ModelAt(endpoint, func(used llm.Usage) {
+		m.g.recordUsage(role, "memory")(endpoint.Model, usage.Tokens{Input: used.Input, Output: used.Output})
+	})
+}
+
+func (m *memoryFeature) voiceModel(w world, role string) memory.Model {
+	return func(ctx context.Context, instructions, text string) (string, error) {
+		return m.g.consult(ctx, w, role, instructions, text)
+	}
+}
