@@ -81,7 +81,7 @@ func TestOnlyTheRequestsOwnChoicesAreOffered(t *testing.T) {
 		s.send(tab)
 		s.receive(requested(request))
 		s.wait(aLook)
-		s.hides("always", "all for this task")
+		s.hides("always", "whole task")
 		s.typeAt(aLook, "a")
 		s.send(enter)
 		s.wait(aLook)

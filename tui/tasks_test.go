@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/tui/wire"
 )
 
 const (
@@ -343,5 +344,29 @@ func TestANotificationSuitsTheTerminal(t *testing.T) {
 				s.Errorf("with %s the terminal got %q", env, s.output.String())
 			}
 		})
+	}
+}
+
+// BenchmarkScrollingTenThousandTasks times a key and its frame, of which 60 a second allow 16.7 ms.
+func BenchmarkScrollingTenThousandTasks(b *testing.B) {
+	gateway := &fakeGateway{}
+	for i := range 10_000 {
+		gateway.tasks = append(gateway.tasks, someTask(i+1, api.StatusCompleted, "Upgrade Go and run the tests"))
+	}
+	m, err := newRoot(b.Context(), Options{Gateway: gateway, Devices: newFakeDevices()})
+	if err != nil {
+		b.Fatal(err)
+	}
+	m.Update(tea.WindowSizeMsg{Width: 200, Height: 50})
+	for _, cmd := range m.tasks.Update(wire.Up{})().(tea.BatchMsg) {
+		m.Update(cmd())
+	}
+	m.Update(tab)
+	for b.Loop() {
+		m.Update(down)
+		m.View()
+	}
+	if !strings.Contains(m.View().Content, "of 10000") {
+		b.Fatal("the list was not on the screen")
 	}
 }
