@@ -63,5 +63,4 @@ func (a Agent) bailianURL() string {
 // provisionedPrefix leads a command of the agent's CLI to the configuration that we wrote.
 func (a Agent) provisionedPrefix() []string { return nil }
 
-func (a Agent) configureOpenCode(launch) error { return nil }
-func (a Agent) configureOpenClaw(launch)       {}
+func (a Agent) configureOpenClaw(launch) {}
