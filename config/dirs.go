@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 )
 
 // Dirs are the user's directories. They come from the environment alone, before any file is read.
@@ -36,6 +37,18 @@ func FindDirs() (Dirs, error) {
 	}
 	data, err := filepath.Abs(cmp.Or(os.Getenv("QWAUDIO_DATA_DIR"), runtime))
 	return Dirs{Runtime: runtime, Data: data}, err
+}
+
+// UseAssistant points QWAUDIO_CONFIG_DIR at the named assistant's own directory, for this process and those that it starts.
+func UseAssistant(name string) error {
+	if name == "" || len(name) > 64 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }) {
+		return errors.New("an assistant's name must have 1 to 64 letters, digits, hyphens or underscores")
+	}
+	dirs, err := FindDirs()
+	if err != nil {
+		return err
+	}
+	return os.Setenv("QWAUDIO_CONFIG_DIR", filepath.Join(dirs.Runtime, "assistants", name))
 }
 
 // File is the path of config.env.

@@ -28,9 +28,14 @@ func oneOf(choices ...string) kind {
 			}
 			names = append(names, spellings[0])
 		}
-		return "", fmt.Errorf("must be one of %s", strings.Join(names, ", "))
+		return "", choiceError(names)
 	}
 }
+
+// A choiceError lists the values that would have done.
+type choiceError []string
+
+func (e choiceError) Error() string { return "must be one of " + strings.Join(e, ", ") }
 
 var onOff = oneOf("on|1|true|yes", "off|0|false|no")
 

@@ -164,7 +164,7 @@ func TestABadSettingIsNamedButBreaksNeitherHelpNorConfig(t *testing.T) {
 	home := testkit.NewHome(t)
 	writeData(t, home, "config.env", "\nQWEN_AUDIO_REALTIME_PROVIDER=nope\n")
 	run(home.Command("ask", "Hi")).expect(t, 1, "QWEN_AUDIO_REALTIME_PROVIDER in "+dataFile(home, "config.env")+" line 2 must be one of")
-	if help, path := home.Run("--help"), home.Run("config"); !strings.Contains(help, "models pull") || path != dataFile(home, "config.env")+"\n" {
+	if help, path := home.Run("--help"), home.Run("config"); !strings.Contains(help, "models") || path != dataFile(home, "config.env")+"\n" {
 		t.Errorf("got %q and %q", help, path)
 	}
 }

@@ -4,64 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"log/slog"
-	"net/url"
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
-	"qwenaudio/internal/logging"
-	"qwenaudio/internal/models"
-	"qwenaudio/tui"
+	"qwenaudio/internal/plain"
 )
 
-// readConfig reads the settings, problems and all.
-func readConfig() (*config.Config, error) {
-	dirs, err := config.FindDirs()
-	if err != nil {
-		return nil, err
+func configCommands() []command {
+	return []command{
+		{"config", "", "Print the path of the settings file", configPathCommand},
+		{"config show", "[WORDS]", "Show each setting, where it comes from and what it hides", configShowCommand},
 	}
-	settings := config.Load(dirs, config.Checkout())
-	for setting, check := range map[*config.Setting]func(string) error{config.Keys: tui.CheckKeys, config.LocalModels: models.CheckSet} {
-		if value := settings.Values.Get(setting); value != "" {
-			if err := check(value); err != nil {
-				settings.Blame(setting, fmt.Errorf("is wrong: %w", err))
-			}
-		}
-	}
-	return settings, nil
-}
-
-// openConfig is for commands that act on the settings: it refuses bad ones, and creates the user's files.
-func openConfig() (*config.Config, error) {
-	settings, err := readConfig()
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range settings.Warnings {
-		complain(warning)
-	}
-	if err := settings.Err(); err != nil {
-		return nil, err
-	}
-	settings.Values.ExportNetwork()
-	return settings, settings.CreateFiles()
-}
-
-func newLog(component string, values config.Values, console io.Writer) *slog.Logger {
-	options := logging.Options{
-		Level: values.Get(config.LogLevel), MaxBytes: values.Int(config.LogMaxBytes), MaxFiles: values.Int(config.LogMaxFiles),
-		Secrets: values.Secrets(),
-	}
-	if values.On(config.LogFile) {
-		options.Dir = values.Get(config.LogDir)
-	}
-	if values.On(config.LogConsole) {
-		options.Console = console
-	}
-	return logging.New(component, options)
 }
 
 func configPathCommand(*pflag.FlagSet) action {
@@ -78,15 +34,9 @@ func configPathCommand(*pflag.FlagSet) action {
 	}
 }
 
-type shownSetting struct {
-	Name   string `json:"name"`
-	Value  string `json:"value"`
-	Source string `json:"source"`
-}
-
 func configShowCommand(flags *pflag.FlagSet) action {
 	asJSON := flags.Bool("json", false, "print JSON")
-	return func(context.Context, []string) error {
+	return func(_ context.Context, words []string) error {
 		settings, err := readConfig()
 		if err != nil {
 			return err
@@ -97,31 +47,43 @@ func configShowCommand(flags *pflag.FlagSet) action {
 		if err := errors.Join(settings.Err(), settings.PortProblem); err != nil {
 			complain(err.Error())
 		}
-		var shown []shownSetting
-		rows := [][]string{{"SETTING", "VALUE", "FROM"}}
-		for setting := range config.All {
-			row := show(settings, setting)
-			shown, rows = append(shown, row), append(rows, []string{row.Name, row.Value, row.Source})
+		found := settings.Explain(strings.Join(words, " "))
+		if len(found) == 0 {
+			return fmt.Errorf("no setting matches %q", strings.Join(words, " "))
 		}
 		if *asJSON {
-			return printJSON(shown)
+			complainOfIdle(settings)
+			return printJSON(found)
 		}
-		return printTable(os.Stdout, rows)
+		fmt.Print(explanations(found))
+		if idle := settings.Idle(); len(idle) > 0 && len(words) == 0 {
+			fmt.Println("\nWithout effect")
+			for _, line := range idle {
+				fmt.Printf("  %s  (%s)\n      %s\n", plain.Line(line.Key), plain.Line(withTilde(line.String())), line.Reason)
+			}
+		}
+		return nil
 	}
 }
 
-func show(settings *config.Config, setting *config.Setting) shownSetting {
-	shown := shownSetting{Name: setting.Name, Value: settings.Values.Get(setting), Source: "default"}
-	if source, ok := settings.Sources[setting]; ok && settings.Values[setting.Name] != "" {
-		shown.Source = source.String()
+func complainOfIdle(settings *config.Config) {
+	for _, line := range settings.Idle() {
+		fmt.Fprintln(os.Stderr, plain.Line(fmt.Sprintf("qwenaudio: %s in %s: %s", line.Key, line.Source, line.Reason)))
 	}
-	switch address, err := url.Parse(shown.Value); {
-	case setting == config.Provider:
-		shown.Value = settings.Values.Provider()
-	case setting.Secret && shown.Value != "":
-		shown.Value = "********"
-	case err == nil && address.Host != "" && (address.User != nil || address.RawQuery != ""):
-		shown.Value = address.Scheme + "://" + address.Host + address.Path + " (credentials hidden)"
+}
+
+func explanations(found []config.Explanation) string {
+	var page strings.Builder
+	section := ""
+	for _, setting := range found {
+		if setting.Section != section {
+			section = setting.Section
+			fmt.Fprintf(&page, "\n%s\n", section)
+		}
+		fmt.Fprintf(&page, "  %s=%s  (%s)\n      %s\n", setting.Name, plain.Line(setting.Value), plain.Line(withTilde(setting.Source)), setting.Help)
+		for _, hidden := range setting.Shadows {
+			fmt.Fprintf(&page, "      Shadows %s=%s in %s.\n", hidden.Key, plain.Line(hidden.Value), plain.Line(withTilde(hidden.Source.String())))
+		}
 	}
-	return shown
+	return strings.TrimPrefix(page.String(), "\n")
 }

@@ -3,40 +3,115 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"text/tabwriter"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-func overview() string {
-	return `qwenaudio is a voice assistant for the terminal: hold Space, talk, let go.
-
-Usage: qwenaudio [COMMAND] [OPTIONS]
-
-Commands:
-` + commandList("") + `
-Examples:
-  qwenaudio --continue
-  qwenaudio ask "What is the capital of France?"
-  qwenaudio ask --audio question.wav --out answer.wav
-
-` + "`qwenaudio COMMAND --help` shows a command's options, and --version the version.\n"
+// families sum up the commands that have others below them.
+var families = map[string]string{
+	"tasks": "Start, follow and take back work on coding agents", "tools": "Add and test MCP and OpenAPI tools",
+	"memory": "Read, change and undo what is remembered", "notes": "Keep named lists", "conversations": "Search, export and delete conversations",
+	"config": "Print the path of the settings file, or show and change settings", "models": "Download and remove the local voice's models",
+	"skill": "Manage the agents' skills", "gateway": "Run the gateway in the foreground, or manage it",
+	"completion": "Print the completion script for bash, zsh or fish",
 }
 
-func commandHelp(chosen command, flags *pflag.FlagSet) string {
-	help := fmt.Sprintf("%s.\n\nUsage: qwenaudio %s [OPTIONS]\n\nOptions:\n%s",
-		chosen.summary, strings.TrimSpace(chosen.name+" "+chosen.operands), flags.FlagUsages())
-	if family := commandList(strings.Fields(chosen.name)[0]); strings.Count(family, "\n") > 1 {
-		help += "\nCommands:\n" + family
-	}
-	return help
+// examples are by command.
+var examples = map[string][]string{
+	"qwenaudio": {
+		`--continue`, `ask "What is the capital of France?"`, `tasks add "Upgrade Go and run the tests"`, `config set AGENT_PROTOCOL opencode`,
+	},
+	"ask":           {`ask "What does @chart.png show?"`, `ask --audio question.wav --out answer.wav`, `ask --wait "Fix the failing test"`},
+	"tasks":         {`tasks add "Upgrade Go and run the tests"`, `tasks wait 7`, `tasks follow 7 "Also add a test"`, `tasks undo 7`},
+	"memory":        {`memory add "I live in Hangzhou"`, `memory log`, `memory undo`},
+	"conversations": {`conversations search trip`, `conversations export ID > trip.md`},
+	"config":        {`config show voice`, `config set DASHSCOPE_API_KEY`, `config set AGENT_PROTOCOL opencode`, `config unset AGENT_PROTOCOL`},
+	"models":        {`models pull tiny`},
+	"completion":    {`completion bash > ~/.local/share/bash-completion/completions/qwenaudio`, `completion fish > ~/.config/fish/completions/qwenaudio.fish`},
+	"man":           {`man | man -l -`},
 }
 
-func commandList(prefix string) string {
-	var list strings.Builder
-	for _, c := range commands() {
-		if strings.HasPrefix(c.name, prefix) {
-			fmt.Fprintf(&list, "  %-25s%s\n", c.name+" "+c.operands, c.summary)
+// describe gives the first-level commands their summaries and examples.
+func describe(root *cobra.Command) {
+	for _, c := range append(root.Commands(), root) {
+		if summary, ok := families[c.Name()]; ok {
+			c.Short = summary
+		}
+		for _, example := range examples[c.Name()] {
+			c.Example += "  qwenaudio " + example + "\n"
 		}
 	}
+}
+
+func help(c *cobra.Command) string {
+	var page strings.Builder
+	section := func(title, body string) {
+		if body != "" {
+			fmt.Fprintf(&page, "\n%s:\n%s", title, body)
+		}
+	}
+	usage := c.CommandPath() + strings.TrimPrefix(c.Use, c.Name())
+	if c.HasSubCommands() {
+		usage = c.CommandPath() + " [COMMAND]"
+	}
+	fmt.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS]\n", c.Short, usage)
+	for _, group := range c.Groups() {
+		section(group.Title, commandList(c, group.ID))
+	}
+	if c.HasParent() {
+		section("Commands", commandList(c, ""))
+	} else {
+		section("Shell", commandList(c, ""))
+	}
+	section("Options", optionList(c.Flags()))
+	section("Examples", c.Example)
+	if c.HasSubCommands() {
+		fmt.Fprintf(&page, "\n`%s COMMAND --help` tells more.\n", c.CommandPath())
+	}
+	return page.String()
+}
+
+func commandList(parent *cobra.Command, group string) string {
+	var shown []*cobra.Command
+	width := 0
+	name := func(c *cobra.Command) string {
+		if parent.HasParent() {
+			return c.Use
+		}
+		return c.Name()
+	}
+	for _, c := range parent.Commands() {
+		if c.IsAvailableCommand() {
+			if width = max(width, len(name(c))); c.GroupID == group {
+				shown = append(shown, c)
+			}
+		}
+	}
+	var list strings.Builder
+	for _, c := range shown {
+		fmt.Fprintf(&list, "  %-*s  %s\n", width, name(c), c.Short)
+	}
+	return list.String()
+}
+
+func optionList(flags *pflag.FlagSet) string {
+	var list strings.Builder
+	table := tabwriter.NewWriter(&list, 0, 0, 2, ' ', 0)
+	flags.VisitAll(func(flag *pflag.Flag) {
+		short, usage := "    ", flag.Usage
+		if flag.Shorthand != "" {
+			short = "-" + flag.Shorthand + ", "
+		}
+		value := ""
+		if flag.NoOptDefVal == "" {
+			value, usage = pflag.UnquoteUsage(flag)
+		}
+		if !flag.Hidden {
+			fmt.Fprintf(table, "  %s%s\t%s\n", short, strings.TrimSpace("--"+flag.Name+" "+value), usage)
+		}
+	})
+	_ = table.Flush() // a Builder takes everything
 	return list.String()
 }
