@@ -1,12 +1,16 @@
 package gateway
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/memory/recall"
 	"qwenaudio/session"
 )
 
@@ -15,6 +19,25 @@ func (f *recallFeature) routes(mux *http.ServeMux) {
 	mux.HandleFunc("GET "+api.ConversationsPath+"/{id}", f.serveTranscript)
 	mux.HandleFunc("GET "+api.ConversationsPath+"/{id}/markdown", f.serveMarkdown)
 	mux.HandleFunc("DELETE "+api.ConversationsPath+"/{id}", f.serveDelete)
+	mux.HandleFunc("GET "+api.RecallPath, f.serveSearch)
+}
+
+func (f *recallFeature) serveSearch(w http.ResponseWriter, r *http.Request) {
+	asked, world := r.URL.Query(), f.g.worldOf(r)
+	limit, err := strconv.Atoi(cmp.Or(asked.Get("limit"), "0"))
+	if err != nil {
+		refuse(w, http.StatusBadRequest, errors.New("the limit must be a whole number"))
+		return
+	}
+	search := api.Search{Words: asked.Get("q"), Kind: asked.Get("kind"), From: asked.Get("from"), To: asked.Get("to"), Limit: limit}
+	switch found, err := f.search(r.Context(), world, recall.Query{Search: search, Zone: world.zone}); {
+	case errors.Is(err, recall.ErrBadQuery):
+		refuse(w, http.StatusBadRequest, err)
+	case err != nil:
+		refuse(w, http.StatusInternalServerError, err)
+	default:
+		reply(w, http.StatusOK, found)
+	}
 }
 
 func (f *recallFeature) serveList(w http.ResponseWriter, _ *http.Request) {
@@ -76,6 +99,10 @@ func (f *recallFeature) serveDelete(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		refuseStored(w, r, err)
+		return
+	}
+	if err := f.index.Purge(context.WithoutCancel(r.Context())); err != nil {
+		refuse(w, http.StatusInternalServerError, fmt.Errorf("the conversation is deleted, but its words may be left in the index: %w", err))
 		return
 	}
 	w.WriteHeader(http.StatusNoContent)

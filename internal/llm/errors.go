@@ -47,9 +47,9 @@ func refusal(err error) (status int, message string) {
 	return 0, ""
 }
 
-// explain words a failure for the user.
-func (e Endpoint) explain(err error, withTools bool) error {
-	who := "the language model " + e.Model
+// explain words the failure of a kind of model for the user.
+func (e Endpoint) explain(kind string, err error, withTools bool) error {
+	who := "the " + kind + " model " + e.Model
 	if address, parseErr := url.Parse(e.BaseURL); parseErr == nil {
 		who += " at " + address.Host
 	}

@@ -93,7 +93,7 @@ func (e Endpoint) Stream(ctx context.Context, request Request, write func(text s
 		case err == nil:
 			return reply.finish(), nil
 		case reply.began || attempt == len(retryWaits) || !passing(err):
-			return Reply{}, e.explain(err, len(request.Tools) > 0)
+			return Reply{}, e.explain("language", err, len(request.Tools) > 0)
 		}
 		select {
 		case <-time.After(retryWaits[attempt]):
@@ -114,9 +114,7 @@ func (e Endpoint) attempt(ctx context.Context, request Request, reply *replyBuil
 		cancel(nil)
 	}()
 
-	settings := openai.DefaultConfig(e.APIKey)
-	settings.BaseURL, settings.HTTPClient = e.BaseURL, e.Network.Client()
-	stream, err := openai.NewClientWithConfig(settings).CreateChatCompletionStream(ctx, e.wireRequest(request))
+	stream, err := e.client().CreateChatCompletionStream(ctx, e.wireRequest(request))
 	if err != nil {
 		return err
 	}
@@ -132,6 +130,12 @@ func (e Endpoint) attempt(ctx context.Context, request Request, reply *replyBuil
 		stalled.Reset(stallLimit)
 		reply.add(chunk)
 	}
+}
+
+func (e Endpoint) client() *openai.Client {
+	settings := openai.DefaultConfig(e.APIKey)
+	settings.BaseURL, settings.HTTPClient = e.BaseURL, e.Network.Client()
+	return openai.NewClientWithConfig(settings)
 }
 
 func (e Endpoint) wireRequest(request Request) openai.ChatCompletionRequest {
