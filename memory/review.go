@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
 )
 
 // Memory is the documents and lists as they are now. A file that cannot be read has a Problem.
@@ -142,4 +143,14 @@ func (s *Store) undo(done step) (api.MemoryChange, error) {
 		return api.MemoryChange{}, err
 	}
 	return s.write(d, r, revert)
+}
+
+// Substance is as much of a document as a model is given, and its revision.
+func (s *Store) Substance(name string) (content, revision string, err error) {
+	d, err := s.document(name)
+	if err != nil {
+		return "", "", err
+	}
+	text, err := readText(d.path)
+	return plain.Clip(substance(plain.Text(unix(text))), d.limit), Revision(text), err
 }

@@ -93,7 +93,7 @@ var spoken = sync.OnceValue(func() (patterns struct{ certain, told, harmless *re
 })
 
 func spokenSecret(text string) bool {
-	text = plain.Line(strings.ReplaceAll(text, "’", "'"))
+	text = plain.Line(straight(text))
 	patterns := spoken()
 	return patterns.certain.MatchString(text) || slices.ContainsFunc(patterns.told.FindAllStringIndex(text, -1), func(told []int) bool {
 		value := text[told[1]:]

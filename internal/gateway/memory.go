@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"qwenaudio/config"
@@ -9,24 +10,32 @@ import (
 	"qwenaudio/internal/llm"
 	"qwenaudio/internal/usage"
 	"qwenaudio/memory"
-	"qwenaudio/session"
 	"qwenaudio/session/tools"
+	"qwenaudio/session/tools/remember"
 )
 
 type memoryFeature struct {
 	g       *gateway
 	history *memory.History
+	ledger  *memory.Ledger
+	// tried holds the conversations that this gateway has taken up. One that failed waits for the next.
+	tried sync.Map
+	// reconciling makes each run see what the last one wrote.
+	reconciling sync.Mutex
 }
 
 func (g *gateway) openMemory() *memoryFeature {
-	m := &memoryFeature{g: g}
+	m := &memoryFeature{g: g, ledger: memory.NewLedger(g.Config.Dirs.Runtime)}
 	m.history = memory.NewHistory(g.Config.Dirs.Data, func(change api.MemoryChange, turnID string) {
 		g.publish(api.Event{Type: api.MemoryChanged, Change: &change, TurnID: turnID})
 	})
-	if secrets, err := m.store(g.ownWorld()).Migrate(); err != nil {
-		g.Log.Warn("memory.migration_failed", "message", err)
-	} else if secrets > 0 {
+	own := g.ownWorld()
+	secrets, err := m.store(own).Migrate()
+	if m.warn("memory.migration_failed", err); secrets > 0 {
 		g.Log.Warn("memory.secrets_not_migrated", "count", secrets)
+	}
+	if m.reconciles(own) {
+		m.resume(own)
 	}
 	return m
 }
@@ -35,7 +44,7 @@ func (m *memoryFeature) store(w world) *memory.Store { return memory.NewStore(m.
 
 func (m *memoryFeature) tools(_ context.Context, w world) tools.Set {
 	m.notice(w)
-	return nil
+	return remember.Tools(m.store(w))
 }
 
 func (*memoryFeature) warm() bool { return false }
@@ -54,18 +63,14 @@ func (m *memoryFeature) background(work func()) {
 
 // notice looks for hand edits beside the turn, which must not wait for a lock.
 func (m *memoryFeature) notice(w world) {
-	m.background(func() {
-		if err := m.store(w).Notice(); err != nil {
-			m.g.Log.Warn("memory.history_failed", "message", err)
-		}
-	})
+	m.background(func() { m.warn("memory.history_failed", m.store(w).Notice()) })
 }
 
-// conversationBegan is called when a client connects to a conversation.
-func (m *memoryFeature) conversationBegan(w world, _ string) { m.notice(w) }
-
-// conversationEnded is called when its last client has left, and must not wait.
-func (*memoryFeature) conversationEnded(world, string, []session.Exchange) {}
+func (m *memoryFeature) warn(event string, err error) {
+	if err != nil {
+		m.g.Log.Warn(event, "message", err)
+	}
+}
 
 // noteSummary adds a conversation's summary to today's note.
 func (m *memoryFeature) noteSummary(w world, sessionID, summary string) error {
