@@ -9,26 +9,35 @@ import (
 	"qwenaudio/internal/api"
 )
 
-// Erase removes edit.Old for good: from the document or list that the edit names,
-// if it is still there, and from the history and the daily notes. It returns the phrase that it looked for.
-func (s *Store) Erase(edit api.MemoryEdit) (phrase string, err error) {
-	phrase = strings.TrimRight(bare(strings.TrimSpace(edit.Old)), ".。!！")
+// Erase removes edit.Old for good: from the document or list that the edit names, if it is still there, and from
+// the history and the daily notes. Then it calls unindex with that text, and with the user's words that led to it.
+func (s *Store) Erase(edit api.MemoryEdit, unindex func(text string) error) error {
+	phrase := strings.TrimRight(bare(strings.TrimSpace(edit.Old)), ".。!！")
 	if len(phrase) < 2 {
-		return "", refuse(InvalidEdit, "that is too little to tell what to erase")
+		return refuse(InvalidEdit, "that is too little to tell what to erase")
 	}
-	return phrase, s.during(func() error {
-		if err := s.removeEntry(edit); err != nil {
-			return err
+	holds := func(text string) bool {
+		// Each line of a long entry goes, but not a line elsewhere that happens to hold its last word.
+		return mentions(text, phrase) || slices.ContainsFunc(chomped(edit.Old), func(line string) bool { return bare(line) != "" && bare(line) == bare(text) })
+	}
+	var spoken []string
+	var notesErr error
+	err := s.during(func() (err error) {
+		if err = s.removeEntry(edit); err == nil {
+			spoken, err = s.scrubHistory(holds)
+			notesErr = s.scrubNotes(func(text string) string { return without(text, holds) })
 		}
-		pieces := []string{phrase}
-		if lines := chomped(edit.Old); len(lines) > 1 {
-			pieces = append(pieces, slices.DeleteFunc(lines, func(line string) bool { return bare(line) == "" })...)
-		}
-		holds := func(text string) bool {
-			return slices.ContainsFunc(pieces, func(piece string) bool { return mentions(text, bare(piece)) })
-		}
-		return errors.Join(s.scrubHistory(holds), s.scrubNotes(func(text string) string { return without(text, holds) }))
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	// Words such as "yes" would take much else with them.
+	spoken = slices.DeleteFunc(spoken, func(words string) bool { return termsOf(phrase).within(termsOf(words)) == 0 })
+	for _, text := range slices.Compact(append([]string{phrase}, spoken...)) {
+		err = errors.Join(err, unindex(strings.TrimSuffix(text, "…")))
+	}
+	return errors.Join(notesErr, err)
 }
 
 // removeEntry takes out the entry and any repeats of it.
@@ -63,8 +72,9 @@ func without(text string, unwanted func(line string) bool) string {
 	return joinLines(slices.DeleteFunc(splitLines(text), unwanted), text)
 }
 
-// scrubHistory rewrites the past as if such lines had never been there. Those that the user still keeps stay.
-func (s *Store) scrubHistory(holds func(string) bool) error {
+// scrubHistory rewrites the past as if such lines had never been there. Those that the
+// user still keeps stay. It returns the user's words that it dropped.
+func (s *Store) scrubHistory(holds func(string) bool) (spoken []string, err error) {
 	unwanted := map[subject]map[string]bool{}
 	var records []record
 	for old := range s.history.steps {
@@ -81,9 +91,12 @@ func (s *Store) scrubHistory(holds func(string) bool) error {
 			}
 			return verdicts[chomp(line)]
 		}
-		records = append(records, old.scrubbed(erase, holds))
+		scrubbed := old.scrubbed(erase, holds)
+		if records = append(records, scrubbed); scrubbed.Words != old.Words {
+			spoken = append(spoken, old.Words)
+		}
 	}
-	return s.history.rewrite(append(records, record{Kind: erasedKind, ID: s.history.lastID, At: time.Now().UnixMilli()}))
+	return spoken, s.history.rewrite(append(records, record{Kind: erasedKind, ID: s.history.lastID, At: time.Now().UnixMilli()}))
 }
 
 // scrubbed also drops the words that led to an erased line, which say the same in other terms.
@@ -96,7 +109,7 @@ func (s step) scrubbed(erase, holds func(string) bool) record {
 	if holds(s.Words) || slices.ContainsFunc(append(removed, added...), erase) {
 		scrubbed.Words = ""
 	}
-	if removed, added = changedLines(scrubbed.before, scrubbed.after); len(removed)+len(added) == 0 && scrubbed.Words == "" {
+	if left, leftAdded := changedLines(scrubbed.before, scrubbed.after); len(removed)+len(added) > 0 && len(left)+len(leftAdded) == 0 {
 		scrubbed.Kind, scrubbed.ID, scrubbed.Origin, scrubbed.Undoes = stateKind, 0, Origin{}, 0
 	}
 	return scrubbed.record

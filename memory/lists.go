@@ -18,6 +18,9 @@ const (
 	maxCandidates = 10
 )
 
+// ListLimits words them.
+const ListLimits = "there is room for 20 lists of 100 items"
+
 // Values of api.ListResult.Status.
 const (
 	ListOK        = "ok"
@@ -203,7 +206,7 @@ func (s *Store) editList(edit api.MemoryEdit, by Origin) (change api.MemoryChang
 	return change, err
 }
 
-var errListsFull = &refusal{InvalidEdit, "there is room for 20 lists of 100 items: remove something first"}
+var errListsFull = &refusal{InvalidEdit, ListLimits + ": remove something first"}
 
 func replaceItem(lists []List, request api.ListRequest, old string) error {
 	if at := listNamed(lists, request.List); at >= 0 {

@@ -71,13 +71,12 @@ func serveMemoryUndo(c memoryCall, _ struct{}) (any, error) {
 }
 
 func (m *memoryFeature) serveErase(c memoryCall, edit api.MemoryEdit) (any, error) {
-	phrase, err := c.Erase(edit)
-	if phrase == "" {
-		return nil, err
+	err := c.Erase(edit, func(text string) error { return m.g.recall.erase(c.request.Context(), c.world, text) })
+	if memory.CodeOf(err) == "" {
+		// Clients learn that memory has changed, but not what it held.
+		m.g.publish(api.Event{Type: api.MemoryChanged, Change: &api.MemoryChange{Document: edit.Document, List: edit.List, Author: api.ByUser}})
 	}
-	// Clients learn that memory has changed, but not what it held.
-	m.g.publish(api.Event{Type: api.MemoryChanged, Change: &api.MemoryChange{Document: edit.Document, List: edit.List, Author: api.ByUser}})
-	return struct{}{}, errors.Join(err, m.g.recall.erase(c.request.Context(), c.world, phrase))
+	return struct{}{}, err
 }
 
 // serveTidy falls back on the voice's model, which reads the documents at every turn anyway.
