@@ -71,7 +71,7 @@ const (
 		`密[码碼钥鑰]|[秘私][钥鑰]|口令|令牌|(?:[验驗][证證]|校验|动态|安全|授权|门禁|解锁|\bpin ?)[码碼]|助记词)`
 	looseName = `(?:\b|_)(?:pin|pwd|token|key|secret|credentials?|combination|(?:the|my|our) code)`
 	link      = `[*"']*(?: (?:for|to|of|on|at|from)(?: [\w'.@-]+){1,4}?)?(?: (?:is|was|are|will be)\b(?: now| still| just)?[:,]?|'s| ?[:=]|` +
-		` ?(?:就|还|现在)?(?:是|[为為]|[改换设](?:置)?[成为了])[:,]?)[ *"'“「]*`
+		` ?(?:就|还|现在)?(?:是|[为為]|[改换设]置?[成为了]了?)[:,]?)[ *"'“「]*`
 	code = `(?:[a-z!@#$%&*_-]*\d[\w!@#$%^&*-]{3,}|[a-z!@#$%&*_-]{3,}\d|(?:\d[ -]){3}\d|\d{3}[ -]\d{3}|` +
 		`(?:(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b[ ,-]*){4}|[零〇幺一二两三四五六七八九]{4})`
 	// harmless is how a sentence goes on when it says where a secret is, or what it is like.
