@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 func (s *Store) notesDir() string { return filepath.Join(s.history.dir, "memory") }
@@ -21,13 +22,13 @@ func (s *Store) NoteSummary(now time.Time, conversation, summary string) error {
 		return nil
 	}
 	day := now.Format(time.DateOnly)
-	return updateText(filepath.Join(s.notesDir(), day+".md"), func(text string) (string, error) {
-		lines := splitLines(text)
+	return textfile.Update(filepath.Join(s.notesDir(), day+".md"), func(text string) (string, error) {
+		lines := textfile.Lines(text)
 		if len(lines) == 0 {
 			lines = []string{"# " + day}
 		}
 		heading := []string{"", "## " + now.Format("15:04") + " · " + plain.Line(conversation), ""}
-		return joinLines(slices.Concat(lines, heading, chomped(summary)), text), nil
+		return textfile.Join(slices.Concat(lines, heading, chomped(summary)), text), nil
 	})
 }
 
@@ -42,8 +43,8 @@ func (s *Store) scrubNotes(scrub func(text string) string) error {
 		if filepath.Ext(path) != ".md" {
 			continue
 		}
-		if text, readErr := readText(path); readErr != nil || scrub(text) != text {
-			err = errors.Join(err, updateText(path, func(text string) (string, error) { return scrub(text), nil }))
+		if text, readErr := textfile.Read(path); readErr != nil || scrub(text) != text {
+			err = errors.Join(err, textfile.Update(path, func(text string) (string, error) { return scrub(text), nil }))
 		}
 	}
 	return err

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"qwenaudio/internal/textfile"
 )
 
 // A hunk replaces lines, from the one at index at. Its lines have no ends.
@@ -15,7 +17,7 @@ type hunk struct {
 
 // hunks compares whole lines, however they end.
 func hunks(before, after string) (all []hunk) {
-	before, after = unix(before), unix(after)
+	before, after = textfile.Unix(before), textfile.Unix(after)
 	at, from := 0, 0
 	for _, edit := range udiff.Lines(before, after) {
 		at, from = at+strings.Count(before[from:edit.Start], "\n"), edit.Start
@@ -25,9 +27,9 @@ func hunks(before, after string) (all []hunk) {
 }
 
 func chomped(text string) []string {
-	lines := splitLines(text)
+	lines := textfile.Lines(text)
 	for i, line := range lines {
-		lines[i] = chomp(line)
+		lines[i] = textfile.Chomp(line)
 	}
 	return lines
 }
@@ -43,7 +45,7 @@ func changedLines(before, after string) (removed, added []string) {
 
 // Diff is a unified diff of a file's text.
 func Diff(name, before, after string) string {
-	return udiff.Unified(name, name, unix(before), unix(after))
+	return udiff.Unified(name, name, textfile.Unix(before), textfile.Unix(after))
 }
 
 // reverted takes the change from before to after out of now, which may have changed further.
@@ -52,7 +54,7 @@ func reverted(before, after, now string) (string, bool) {
 	if now == after {
 		return before, true
 	}
-	lines := splitLines(now)
+	lines := textfile.Lines(now)
 	places := placesOf(after, now)
 	for _, h := range slices.Backward(hunks(after, before)) {
 		left := slices.DeleteFunc(slices.Clone(places[h.at:h.at+len(h.removed)]), func(p place) bool { return p.gone })
@@ -67,7 +69,7 @@ func reverted(before, after, now string) (string, bool) {
 		}
 		lines = slices.Insert(lines, places[h.at].index, h.added...)
 	}
-	text := joinLines(lines, now)
+	text := textfile.Join(lines, now)
 	return text, text != now
 }
 
@@ -97,6 +99,6 @@ func placesOf(older, now string) (places []place) {
 		}
 		index += len(h.added)
 	}
-	keepUpTo(len(splitLines(older)) + 1)
+	keepUpTo(len(textfile.Lines(older)) + 1)
 	return places
 }

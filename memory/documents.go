@@ -14,6 +14,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 // The most characters that each document may hold, and that a model is given of it.
@@ -21,8 +22,6 @@ const (
 	assistantLimit = 4000
 	userLimit      = 6000
 	factsLimit     = 8000
-
-	maxFileBytes = 1 << 20
 )
 
 // Paths locate the documents.
@@ -57,7 +56,7 @@ func read(path string, limit int) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes))
+	content, err := io.ReadAll(io.LimitReader(file, textfile.MaxBytes))
 	if err != nil {
 		return "", err
 	}

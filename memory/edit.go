@@ -7,6 +7,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 // edited is text after the edit. Every byte outside the edit stays.
@@ -25,23 +26,23 @@ func edited(text string, edit api.MemoryEdit) (string, error) {
 
 // appended adds bullets to the end, unless the one entry to add is there already.
 func appended(text, addition string) string {
-	added := splitLines(addition)
+	added := textfile.Lines(addition)
 	if len(added) == 1 && slices.ContainsFunc(entriesOf(text), func(e api.Entry) bool { return strings.EqualFold(bare(e.Text), bare(addition)) }) {
 		return text
 	}
 	for i, line := range added {
-		added[i] = chomp(line)
+		added[i] = textfile.Chomp(line)
 		if bare(line) != "" && bullet(line) == "" && headingLevel(line) == 0 && !strings.ContainsAny(line[:1], " \t<") {
 			added[i] = "- " + added[i]
 		}
 	}
-	lines := splitLines(text)
+	lines := textfile.Lines(text)
 	if len(lines) > 0 {
 		if last := lines[len(lines)-1]; strings.TrimSpace(last) != "" && (bullet(last) == "" || bullet(added[0]) == "") {
 			lines = append(lines, "")
 		}
 	}
-	return joinLines(append(lines, added...), text)
+	return textfile.Join(append(lines, added...), text)
 }
 
 // replaced keeps one bullet on the line, and takes the line away if nothing else is left of it.
@@ -55,22 +56,22 @@ func replaced(text, old, replacement string, line int) (string, error) {
 	rest := tail[:strings.IndexAny(tail+"\n", "\r\n")]
 	switch marker := bullet(text[lineStart:end]); {
 	case replacement == "" && bare(head+rest) == "":
-		tail = strings.TrimPrefix(tail[len(rest):], lineEnd(tail))
-		return joinLines(splitLines(text[:lineStart]+tail), text), nil
+		tail = strings.TrimPrefix(tail[len(rest):], textfile.LineEnd(tail))
+		return textfile.Join(textfile.Lines(text[:lineStart]+tail), text), nil
 	case marker == "" || len(head) > len(marker):
 	case bullet(replacement) != "":
 		head, replacement = marker, replacement[len(bullet(replacement)):]
 	case headingLevel(replacement) == 0:
 		head = marker
 	}
-	return text[:lineStart] + head + strings.ReplaceAll(replacement, "\n", lineEnd(text)) + tail, nil
+	return text[:lineStart] + head + strings.ReplaceAll(replacement, "\n", textfile.LineEnd(text)) + tail, nil
 }
 
 // locate finds the one place outside comments that old means. Among several,
 // that is the one on the given line, or else the one that is a whole line.
 func locate(text, old string, line int) (start, end int, err error) {
 	var lines []string
-	for _, part := range splitLines(strings.TrimSpace(strings.ToValidUTF8(old, "\ufffd"))) {
+	for _, part := range textfile.Lines(strings.TrimSpace(strings.ToValidUTF8(old, "\ufffd"))) {
 		if part = strings.TrimSpace(part); part != "" {
 			lines = append(lines, regexp.QuoteMeta(part))
 		}
@@ -97,7 +98,7 @@ func locate(text, old string, line int) (start, end int, err error) {
 func narrowed(found [][]int, text string, line int) [][]int {
 	var onLine, whole [][]int
 	number, start, next := 0, 0, 0
-	for _, written := range splitLines(text) {
+	for _, written := range textfile.Lines(text) {
 		number++
 		for ; next < len(found) && found[next][0] < start+len(written); next++ {
 			if number == line {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/textfile"
 )
 
 func utf16(order unicode.Endianness, text string) string {
@@ -56,7 +57,7 @@ func TestARefusedEditLeavesTheFileAlone(t *testing.T) {
 		"secret in halves": {"- The wifi password is in the drawer\n", api.MemoryEdit{Old: "in the drawer", New: "hunter2"}, "never stored"},
 		"GBK":              {"- \xc3\xa8\xd3\xc3\xbb\xa7\n", api.MemoryEdit{New: "b"}, "save it as UTF-8"},
 		"UTF-16, no BOM":   {"-\x00 \x00a\x00", api.MemoryEdit{New: "b"}, "save it as UTF-8"},
-		"huge":             {strings.Repeat("a", maxFileBytes+1), api.MemoryEdit{New: "b"}, "over the limit"},
+		"huge":             {strings.Repeat("a", textfile.MaxBytes+1), api.MemoryEdit{New: "b"}, "over the limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t, c.before)

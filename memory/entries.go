@@ -11,6 +11,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 var bulletPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ \t]*(?:[-*+]|\d{1,3}[.)])(?:[ \t]+|$)`) })
@@ -37,8 +38,8 @@ func withoutComments(text string) string {
 // entriesOf takes each bullet, with the indented lines that continue it, and each other line of prose.
 func entriesOf(text string) []api.Entry {
 	entries, heading, continues := []api.Entry{}, "", false
-	written := splitLines(text)
-	for i, line := range splitLines(withoutComments(text)) {
+	written := textfile.Lines(text)
+	for i, line := range textfile.Lines(withoutComments(text)) {
 		line = strings.TrimRightFunc(line, unicode.IsSpace)
 		switch level := headingLevel(line); {
 		case level > 0:
@@ -58,7 +59,7 @@ func entriesOf(text string) []api.Entry {
 }
 
 // canonical is the text as the Node edition measures and hashes it.
-func canonical(text string) string { return strings.TrimSpace(unix(text)) }
+func canonical(text string) string { return strings.TrimSpace(textfile.Unix(text)) }
 
 func size(text string) int { return utf8.RuneCountInString(canonical(text)) }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/textfile"
 )
 
 // Erase removes edit.Old for good: from the document or list that the edit names, if it is still there, and from
@@ -69,7 +70,7 @@ func (s *Store) removeEntry(edit api.MemoryEdit) error {
 }
 
 func without(text string, unwanted func(line string) bool) string {
-	return joinLines(slices.DeleteFunc(splitLines(text), unwanted), text)
+	return textfile.Join(slices.DeleteFunc(textfile.Lines(text), unwanted), text)
 }
 
 // scrubHistory rewrites the past as if such lines had never been there. Those that the
@@ -86,10 +87,10 @@ func (s *Store) scrubHistory(holds func(string) bool) (spoken []string, err erro
 		}
 		verdicts := unwanted[old.subject]
 		erase := func(line string) bool {
-			if _, known := verdicts[chomp(line)]; !known {
-				verdicts[chomp(line)] = holds(line)
+			if _, known := verdicts[textfile.Chomp(line)]; !known {
+				verdicts[textfile.Chomp(line)] = holds(line)
 			}
-			return verdicts[chomp(line)]
+			return verdicts[textfile.Chomp(line)]
 		}
 		scrubbed := old.scrubbed(erase, holds)
 		if records = append(records, scrubbed); scrubbed.Words != old.Words {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/textfile"
 )
 
 // Why a proposal was not written. These discard all of it, as in the Node edition.
@@ -95,7 +96,7 @@ func (e *evidence) judge(edit api.MemoryEdit) (_ patch, reason string) {
 	if p.after, err = edited(p.before, edit); err == nil {
 		err = p.document.accepts(p.before, p.after)
 	}
-	removed, added := changedLines(unix(p.before), unix(p.after))
+	removed, added := changedLines(textfile.Unix(p.before), textfile.Unix(p.after))
 	directions := edit.Document == api.UserDocument
 	source, said := e.source(removed, added)
 	switch {

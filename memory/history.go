@@ -19,6 +19,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/textfile"
 )
 
 const (
@@ -170,7 +171,7 @@ func (h *History) note(r record, text string) (api.MemoryChange, error) {
 	if known && before == text {
 		return api.MemoryChange{}, nil
 	}
-	if r.Kind = stateKind; (known || r.List != "") && r.Author != "" && unix(before) != unix(text) {
+	if r.Kind = stateKind; (known || r.List != "") && r.Author != "" && textfile.Unix(before) != textfile.Unix(text) {
 		r.Kind, r.ID = changeKind, h.lastID+1
 	}
 	done := newStep(r, before, text)

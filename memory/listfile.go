@@ -13,6 +13,7 @@ import (
 
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/textfile"
 )
 
 const (
@@ -82,7 +83,7 @@ func (f listFile) read() ([]List, error) {
 
 func (f listFile) parse(content []byte) (listContent, error) {
 	parsed := listContent{top: object{}, owners: object{}, access: object{}}
-	text, _, err := decode(f.path, content)
+	text, _, err := textfile.Decode(f.path, content)
 	if err != nil || strings.TrimSpace(text) == "" {
 		return parsed, err
 	}

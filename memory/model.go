@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/llm"
+	"qwenaudio/internal/textfile"
 )
 
 // A Model answers text in writing, by these instructions.
@@ -86,4 +87,4 @@ func propose(ctx context.Context, model Model, instructions, text string) ([]pro
 }
 
 // forModel is a document without its comments, and without any secret that was put there by hand.
-func forModel(text string) string { return withoutSecrets(substance(unix(text))) }
+func forModel(text string) string { return withoutSecrets(substance(textfile.Unix(text))) }

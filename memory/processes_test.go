@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/textfile"
 )
 
 // TestMain is a writer, in a process that a test started as one.
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 // countUp raises a writer's own counter. Each edit names the last value, so a lost one fails the next.
 func countUp(dir, name string, edits int) error {
 	store := storeIn(dir)
-	text, err := readText(store.documents[1].path)
+	text, err := textfile.Read(store.documents[1].path)
 	_, value, _ := strings.Cut(text, name+"=")
 	var from int
 	_, _ = fmt.Sscan(value, &from)

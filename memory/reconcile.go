@@ -10,6 +10,7 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 const (
@@ -96,7 +97,7 @@ func (s *Store) gather(messages []Message) (_ *evidence, err error) {
 	e := &evidence{documents: map[string]document{}, texts: map[string]string{}, written: map[string]int64{}, saved: map[string]bool{}}
 	for _, name := range []string{api.UserDocument, api.MemoryDocument} {
 		e.documents[name], _ = s.document(name)
-		if e.texts[name], err = readText(e.documents[name].path); err != nil {
+		if e.texts[name], err = textfile.Read(e.documents[name].path); err != nil {
 			return nil, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 // Memory is the documents and lists as they are now. A file that cannot be read has a Problem.
@@ -32,8 +33,8 @@ func (s *Store) Memory() (memory api.Memory, err error) {
 }
 
 func (d document) show(fresh map[string]bool) api.Document {
-	text, err := readText(d.path)
-	shown := api.Document{Name: d.name, Path: d.path, Content: unix(text), Entries: entriesOf(text), Used: size(text), Limit: d.limit}
+	text, err := textfile.Read(d.path)
+	shown := api.Document{Name: d.name, Path: d.path, Content: textfile.Unix(text), Entries: entriesOf(text), Used: size(text), Limit: d.limit}
 	if err != nil {
 		shown.Problem = err.Error()
 	} else if shown.Used > d.limit {
@@ -151,6 +152,6 @@ func (s *Store) Substance(name string) (content, revision string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	text, err := readText(d.path)
-	return plain.Clip(substance(plain.Text(unix(text))), d.limit), Revision(text), err
+	text, err := textfile.Read(d.path)
+	return plain.Clip(substance(plain.Text(textfile.Unix(text))), d.limit), Revision(text), err
 }

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/width"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 var errSecret = &refusal{Sensitive, "that looks like a password, key, token or code, and those are never stored: keep it in a password manager"}
@@ -103,5 +104,5 @@ func spokenSecret(text string) bool {
 
 // withoutSecrets drops the lines that hold one.
 func withoutSecrets(text string) string {
-	return strings.Join(slices.DeleteFunc(splitLines(text), HasSecret), "")
+	return strings.Join(slices.DeleteFunc(textfile.Lines(text), HasSecret), "")
 }

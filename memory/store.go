@@ -12,6 +12,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 const maxWords = 500
@@ -87,7 +88,7 @@ func (s *Store) during(work func() error) error {
 	return s.history.during(func() error {
 		for _, d := range s.documents {
 			// A file that cannot be read is reported where it is shown or written.
-			if text, err := readText(d.path); err == nil {
+			if text, err := textfile.Read(d.path); err == nil {
 				if err := s.noticeText(s.subjectOf(d), d.path, text); err != nil {
 					return err
 				}
@@ -172,7 +173,7 @@ func (s *Store) write(d document, r record, change func(text string) (string, er
 	}
 	r.subject = s.subjectOf(d)
 	var after string
-	err := updateText(d.path, func(before string) (_ string, err error) {
+	err := textfile.Update(d.path, func(before string) (_ string, err error) {
 		if err := s.noticeText(r.subject, d.path, before); err != nil {
 			return "", err
 		}

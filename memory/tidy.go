@@ -8,6 +8,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/textfile"
 )
 
 // ProposeTidying drafts a shorter form of a document, and writes nothing. Repeats are
@@ -17,7 +18,7 @@ func (s *Store) ProposeTidying(ctx context.Context, name string, model Model) (a
 	if err != nil {
 		return api.Tidying{}, err
 	}
-	text, err := readText(d.path)
+	text, err := textfile.Read(d.path)
 	if err != nil {
 		return api.Tidying{}, err
 	}
@@ -49,13 +50,13 @@ func withoutRepeats(text string) string {
 		seen[key] = true
 	}
 	var kept []string
-	for i, line := range splitLines(text) {
+	for i, line := range textfile.Lines(text) {
 		blankAgain := strings.TrimSpace(line) == "" && len(kept) > 0 && strings.TrimSpace(kept[len(kept)-1]) == ""
-		if emptyBullet := bullet(chomp(line)) != "" && bare(chomp(line)) == ""; !repeats[i] && !blankAgain && !emptyBullet {
+		if emptyBullet := bullet(textfile.Chomp(line)) != "" && bare(textfile.Chomp(line)) == ""; !repeats[i] && !blankAgain && !emptyBullet {
 			kept = append(kept, line)
 		}
 	}
-	return joinLines(kept, text)
+	return textfile.Join(kept, text)
 }
 
 // shortened passes over each of the model's edits that does not fit the text.

@@ -132,5 +132,5 @@ func (f memoryFiles) AcceptTidying(_ context.Context, tidying api.Tidying) (api.
 
 func (f memoryFiles) Search(ctx context.Context, search api.Search) (api.Recollections, error) {
 	found, err := recollect.NewIndex(f.settings.Dirs, nil).Search(ctx, recall.Query{Search: search, Zone: time.Local})
-	return found, err
+	return found.Recollections, err
 }
