@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/pflag"
+
+	"qwenaudio/internal/plain"
+	"qwenaudio/session/tools/external"
+	"qwenaudio/session/tools/external/toolfile"
+)
+
+// briefListing is how many tools a server may have for the list of all servers to show those that are off.
+const briefListing = 30
+
+// A serverListing says nothing of the server's address or command, which may hold a key.
+type serverListing struct {
+	Name    string             `json:"name"`
+	Kind    toolfile.Kind      `json:"kind"`
+	File    string             `json:"file"`
+	Enabled bool               `json:"enabled"`
+	Problem string             `json:"problem,omitempty"`
+	Tools   []external.Listing `json:"tools"`
+}
+
+func toolsListCommand(flags *pflag.FlagSet) action {
+	asJSON := flags.Bool("json", false, "print JSON, with each tool's schema")
+	return withToolbox(func(ctx context.Context, box toolbox, operands []string) error {
+		var listings []serverListing
+		switch server, err := box.server(operands); {
+		case len(operands) > 2:
+			return wrongCallf("name at most one server and one tool")
+		case len(operands) == 0:
+			listings = box.listAll(ctx)
+		case err != nil:
+			return err
+		case len(operands) == 2:
+			return box.describe(ctx, server, operands[1], *asJSON)
+		default:
+			listings = []serverListing{box.list(ctx, server)}
+		}
+		if err := cmp.Or(ctx.Err(), printListings(listings, len(operands) == 1, *asJSON)); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(listings, func(l serverListing) bool { return l.Problem != "" }) {
+			return errReported
+		}
+		return nil
+	})
+}
+
+// listAll asks the servers side by side.
+func (b toolbox) listAll(ctx context.Context) []serverListing {
+	var servers []toolfile.Server
+	for _, file := range toolfile.Files(b.world.Settings) {
+		found, err := file.Read()
+		if servers = append(servers, found...); err != nil {
+			servers = append(servers, toolfile.Server{File: file, Name: filepath.Base(file.Path), Problem: err})
+		}
+	}
+	listings := make([]serverListing, len(servers))
+	var asking sync.WaitGroup
+	for i, server := range servers {
+		asking.Go(func() { listings[i] = b.list(ctx, server) })
+	}
+	asking.Wait()
+	return listings
+}
+
+// list does not start a server that is off.
+func (b toolbox) list(ctx context.Context, server toolfile.Server) serverListing {
+	listing := serverListing{Name: server.Name, Kind: server.File.Kind, File: server.File.Path, Enabled: server.Enabled, Tools: []external.Listing{}}
+	if !server.Enabled && server.Problem == nil {
+		return listing
+	}
+	if probe, err := b.pool.Open(ctx, server, b.world); err != nil {
+		listing.Problem = err.Error()
+	} else {
+		listing.Tools, listing.Problem = probe.List(), probe.Problem()
+	}
+	return listing
+}
+
+func printListings(listings []serverListing, whole, asJSON bool) error {
+	if asJSON {
+		return printJSON(listings)
+	}
+	if len(listings) == 0 {
+		fmt.Print(`No MCP server or API has been added. Add one in any of these ways:
+  qwenaudio tools add NAME -- COMMAND ARGUMENTS…
+  qwenaudio tools add NAME https://example.com/mcp
+  qwenaudio tools add NAME --openapi FILE
+`)
+	}
+	for i, listing := range listings {
+		if i > 0 {
+			fmt.Println()
+		}
+		if err := listing.print(whole || len(listing.Tools) <= briefListing); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l serverListing) print(whole bool) error {
+	rows, on := [][]string{{"TOOL", "STATE", "ABOUT"}}, 0
+	for _, tool := range l.Tools {
+		if tool.Enabled {
+			on++
+		}
+		if about, _, _ := strings.Cut(cmp.Or(tool.Problem, tool.Description), "\n"); whole || tool.Enabled {
+			rows = append(rows, []string{tool.Name, toolState(tool), plain.Clip(about, 70)})
+		}
+	}
+	state := fmt.Sprintf("%d of %d tools on", on, len(l.Tools))
+	switch {
+	case l.Problem != "" && len(l.Tools) == 0:
+		state = l.Problem
+	case l.Problem != "":
+		state += "; " + l.Problem
+	case !l.Enabled:
+		state = "off; `qwenaudio tools enable " + l.Name + "` turns it on"
+	case !whole:
+		state += "; `qwenaudio tools list " + l.Name + "` shows them all"
+	}
+	fmt.Println(plain.Line(fmt.Sprintf("%s (%s): %s", l.Name, l.Kind, state)))
+	if len(rows) == 1 {
+		return nil
+	}
+	return printTable(os.Stdout, rows)
+}
+
+func toolState(tool external.Listing) string {
+	switch {
+	case tool.Problem != "":
+		return "unusable"
+	case !tool.Enabled:
+		return "off"
+	case tool.Asks:
+		return "on, asks first"
+	}
+	return "on, read-only"
+}
+
+// describe shows one tool whole, for someone who is about to call or enable it.
+func (b toolbox) describe(ctx context.Context, server toolfile.Server, name string, asJSON bool) error {
+	probe, _, err := b.offers(ctx, server, name)
+	if err != nil {
+		return err
+	}
+	all := probe.List()
+	tool := all[slices.IndexFunc(all, func(l external.Listing) bool { return l.Name == name })]
+	if asJSON {
+		return printJSON(tool)
+	}
+	var schema bytes.Buffer
+	_ = json.Indent(&schema, tool.Schema, "", "  ") // it was checked
+	fmt.Println(plain.Text(fmt.Sprintf("%s: %s\n\n%s\n\n%s", tool.Name, toolState(tool), tool.Description, &schema)))
+	return nil
+}
