@@ -55,10 +55,7 @@ type Flag struct {
 type layer struct {
 	name, path  string
 	assignments map[string]assignment
-	flags       []Flag
 }
-
-func flagLayer(flags []Flag) layer { return layer{name: FlagLayer, flags: flags} }
 
 func environmentLayer() layer {
 	assignments := map[string]assignment{}
@@ -117,8 +114,8 @@ func swallowsSetting(value string) bool {
 
 // givens lists every assignment of a setting: its flags, and then each of its names from the highest layer down.
 func (c *Config) givens(setting *Setting) (all []Given) {
-	for _, flag := range c.layers[0].flags {
-		if flag.Setting == setting && flag.Value != "" {
+	for _, flag := range c.flags {
+		if flag.Setting == setting {
 			all = append(all, Given{Source{Layer: FlagLayer, Key: flag.Name}, flag.Value})
 		}
 	}

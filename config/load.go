@@ -24,16 +24,17 @@ type Config struct {
 	Warnings []string
 
 	checkout string
+	flags    []Flag
 	layers   []layer // the highest first
 	faults   map[*Setting]error
 }
 
-// Load reads the flags, the environment, then .env.local and .env of the checkout
+// Load reads the environment, then .env.local and .env of the checkout
 // if there is one, then config.env. The first that has a key decides it, even
 // with an empty value. Load never fails: see Config.Err.
-func Load(dirs Dirs, checkout string, flags ...Flag) *Config {
+func Load(dirs Dirs, checkout string) *Config {
 	config := &Config{Dirs: dirs, Sources: map[*Setting]Source{}, checkout: checkout, faults: map[*Setting]error{}, Values: placeDefaults(dirs)}
-	config.layers = []layer{flagLayer(flags), environmentLayer()}
+	config.layers = []layer{environmentLayer()}
 	if checkout != "" {
 		config.read(".env.local", filepath.Join(checkout, ".env.local"))
 		config.read(".env", filepath.Join(checkout, ".env"))
@@ -56,7 +57,21 @@ func Load(dirs Dirs, checkout string, flags ...Flag) *Config {
 }
 
 // Reload reads the files again, under the same flags.
-func (c *Config) Reload() *Config { return Load(c.Dirs, c.checkout, c.layers[0].flags...) }
+func (c *Config) Reload() *Config {
+	fresh := Load(c.Dirs, c.checkout)
+	fresh.Override(c.flags...)
+	return fresh
+}
+
+// Override puts the flags that were given above every other layer.
+func (c *Config) Override(flags ...Flag) {
+	for _, flag := range flags {
+		if flag.Value != "" {
+			c.flags = append(c.flags, flag)
+			c.accept(flag.Setting, c.decisive(flag.Setting))
+		}
+	}
+}
 
 // placeDefaults are the defaults that depend on the directories.
 func placeDefaults(dirs Dirs) Values {

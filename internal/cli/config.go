@@ -17,6 +17,10 @@ func configCommands() []command {
 	return []command{
 		{"config", "", "Print the path of the settings file", configPathCommand},
 		{"config show", "[WORDS]", "Show each setting, where it comes from and what it hides", configShowCommand},
+		{"config get", "KEY", "Print one setting's value", configGetCommand},
+		{"config set", "KEY [VALUE]", "Change a setting. With no VALUE it is read from standard input, unseen", configSetCommand},
+		{"config unset", "KEY", "Remove a setting from the file", configUnsetCommand},
+		{"config edit", "", "Open the settings file in your editor", configEditCommand},
 	}
 }
 

@@ -16,15 +16,16 @@ import (
 
 // connectionFlags choose a gateway and a conversation.
 type connectionFlags struct {
-	session string
-	resume  bool
-	url     string
+	session  string
+	resume   bool
+	settings settingFlags
 }
 
 func (f *connectionFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.session, "session", "", "go on with, or begin, the conversation `ID`")
 	flags.BoolVarP(&f.resume, "continue", "c", false, "go on with the last conversation of this directory")
-	flags.StringVar(&f.url, "url", "", urlHelp)
+	f.settings.add(flags, config.GatewayURL, "url", urlHelp)
+	f.settings.addBackend(flags)
 }
 
 const urlHelp = "use the gateway at `URL` instead of the private one"
@@ -55,7 +56,10 @@ type connection struct {
 }
 
 func (f *connectionFlags) resolve(settings *config.Config) (connection, error) {
-	gateway, err := reach(settings, f.url)
+	if err := f.settings.apply(settings); err != nil {
+		return connection{}, err
+	}
+	gateway, err := reach(settings, "")
 	if err != nil {
 		return connection{}, err
 	}

@@ -23,13 +23,15 @@ import (
 func gatewayRunCommand(flags *pflag.FlagSet) action {
 	onDemand := flags.Bool("on-demand", false, "open no port, and leave when idle")
 	_ = flags.MarkHidden("on-demand") // only our own clients pass it
+	var given settingFlags
+	given.addBackend(flags)
 	return func(ctx context.Context, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 		if *onDemand {
 			return runOnDemand(ctx)
 		}
-		return runInForeground(ctx)
+		return runInForeground(ctx, given)
 	}
 }
 
@@ -47,10 +49,10 @@ func runOnDemand(ctx context.Context) error {
 	return gateway.Run(ctx, gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, nil), OnDemand: true})
 }
 
-func runInForeground(ctx context.Context) error {
+func runInForeground(ctx context.Context, given settingFlags) error {
 	settings, err := openConfig()
 	if err == nil {
-		err = settings.PortProblem
+		err = cmp.Or(settings.PortProblem, given.apply(settings))
 	}
 	if err != nil {
 		return err

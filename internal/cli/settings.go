@@ -5,6 +5,8 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/spf13/pflag"
+
 	"qwenaudio/config"
 	"qwenaudio/internal/logging"
 	"qwenaudio/internal/models"
@@ -12,25 +14,38 @@ import (
 )
 
 // readConfig reads the settings, problems and all.
-func readConfig(flags ...config.Flag) (*config.Config, error) {
+func readConfig() (*config.Config, error) {
 	dirs, err := config.FindDirs()
 	if err != nil {
 		return nil, err
 	}
-	settings := config.Load(dirs, config.Checkout(), flags...)
-	for setting, check := range map[*config.Setting]func(string) error{config.Keys: tui.CheckKeys, config.LocalModels: models.CheckSet} {
-		if value := settings.Values.Get(setting); value != "" {
-			if err := check(value); err != nil {
-				settings.Blame(setting, fmt.Errorf("is wrong: %w", err))
-			}
+	settings := config.Load(dirs, config.Checkout())
+	for setting := range config.All {
+		if err := checkUse(setting, settings.Values.Get(setting)); err != nil {
+			settings.Blame(setting, err)
 		}
 	}
 	return settings, nil
 }
 
+// checkUse checks a value as only the setting's user can. Its error continues the sentence "NAME …".
+func checkUse(setting *config.Setting, value string) (err error) {
+	switch {
+	case value == "":
+	case setting == config.Keys:
+		err = tui.CheckKeys(value)
+	case setting == config.LocalModels:
+		err = models.CheckSet(value)
+	}
+	if err != nil {
+		return fmt.Errorf("is wrong: %w", err)
+	}
+	return nil
+}
+
 // openConfig is for commands that act on the settings: it refuses bad ones, and creates the user's files.
-func openConfig(flags ...config.Flag) (*config.Config, error) {
-	settings, err := readConfig(flags...)
+func openConfig() (*config.Config, error) {
+	settings, err := readConfig()
 	if err != nil {
 		return nil, err
 	}
@@ -56,4 +71,29 @@ func newLog(component string, values config.Values, console io.Writer) *slog.Log
 		options.Console = console
 	}
 	return logging.New(component, options)
+}
+
+// settingFlags are options that stand for settings.
+type settingFlags []*config.Flag
+
+func (f *settingFlags) add(flags *pflag.FlagSet, setting *config.Setting, name, usage string) {
+	flag := &config.Flag{Setting: setting, Name: "--" + name}
+	flags.StringVar(&flag.Value, name, "", usage)
+	*f = append(*f, flag)
+}
+
+func (f *settingFlags) addBackend(flags *pflag.FlagSet) {
+	f.add(flags, config.Backend, "backend", "give tasks to the agent `ID`")
+	f.add(flags, config.PermissionMode, "backend-permission-mode", "`MODE` is native, ask or full")
+}
+
+// apply needs settings that had no problems before.
+func (f settingFlags) apply(settings *config.Config) error {
+	for _, flag := range f {
+		settings.Override(*flag)
+	}
+	if err := settings.Err(); err != nil {
+		return wrongCall{err}
+	}
+	return nil
 }
