@@ -62,6 +62,12 @@ type Backend struct {
 	OK      bool   `json:"ok"`
 	Status  string `json:"status"`
 	Code    string `json:"code"`
+	// The rest is there once an agent is chosen.
+	Protocol string `json:"protocol,omitempty"` // the backend's id
+	Label    string `json:"label,omitempty"`
+	Mode     string `json:"permissionMode,omitempty"`
+	Model    string `json:"model,omitempty"`
+	Error    string `json:"error,omitempty"`
 }
 
 // A Build tells two copies of the program apart.

@@ -16,6 +16,8 @@ const (
 	TaskDelivered Type = "task.notification.delivered"
 	// TaskUpdated is any other change, such as an undo.
 	TaskUpdated Type = "task.updated"
+	// TaskSnapshot opens the stream of one task's events, at TasksPath/ID/events.
+	TaskSnapshot Type = "task.snapshot"
 )
 
 // A TaskStatus is where a task stands.
@@ -35,6 +37,11 @@ const (
 // Active reports whether the task is waiting its turn or at work.
 func (s TaskStatus) Active() bool {
 	return s == StatusQueued || s == StatusRunning || s == StatusCancelling
+}
+
+// Ended reports whether the task is over, for better or worse.
+func (s TaskStatus) Ended() bool {
+	return s == StatusCompleted || s == StatusFailed || s == StatusCancelled
 }
 
 // Values of Task.NotificationStatus.
@@ -68,8 +75,11 @@ type Task struct {
 	WaitsFor int `json:"waitsFor,omitempty"`
 	// Worktree is its own copy of the project, until that is applied or discarded.
 	Worktree string `json:"worktree,omitempty"`
+	ReadOnly bool   `json:"readOnly,omitempty"`
 	// Changes is nil outside git, and until it has ended.
 	Changes *Changes `json:"changes,omitempty"`
+	// Schedule is when a scheduled entry is due.
+	Schedule *Schedule `json:"schedule,omitempty"`
 
 	CreatedAt   int64 `json:"createdAt"`
 	StartedAt   int64 `json:"startedAt,omitempty"`
@@ -83,6 +93,8 @@ type Task struct {
 	// Result is the agent's answer in Markdown; if it was Interrupted, as far as it came.
 	Result string `json:"result,omitempty"`
 	Error  string `json:"error,omitempty"`
+	// Note is something else that the user should know, such as why it cannot be undone.
+	Note string `json:"note,omitempty"`
 	// Interrupted marks a failure by the gateway's end. A follow-up continues it.
 	Interrupted bool `json:"interrupted,omitempty"`
 	// Authorization is its oldest request that waits for the user.
@@ -92,6 +104,34 @@ type Task struct {
 
 // Unread reports a result that was neither heard nor opened.
 func (t Task) Unread() bool { return t.NotificationStatus == NotificationPending }
+
+// A Schedule is the Node edition's.
+type Schedule struct {
+	Type       string `json:"type"`
+	At         int64  `json:"at"`
+	Recurrence string `json:"recurrence"`
+}
+
+// A TaskList is the answer on TasksPath.
+type TaskList struct {
+	Tasks []Task `json:"tasks"`
+	// Warning says what is wrong with the tasks' file.
+	Warning string `json:"warning,omitempty"`
+}
+
+// TimelinePath lists the results that are to be shown, oldest first.
+const TimelinePath = "/api/timeline"
+
+// A TimelineItem is one of them.
+type TimelineItem struct {
+	ID        string `json:"id"`
+	TaskID    string `json:"taskId"`
+	TurnID    string `json:"turnId"`
+	CreatedAt int64  `json:"createdAt"`
+	Title     string `json:"title"`
+	Format    string `json:"format"`
+	Content   string `json:"content"`
+}
 
 // Changes sum up what a task did to its project's files.
 type Changes struct {

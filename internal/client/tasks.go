@@ -2,8 +2,14 @@ package client
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
 	"net/http"
 	"net/url"
+
+	"github.com/tmaxmax/go-sse"
 
 	"qwenaudio/internal/api"
 )
@@ -12,7 +18,7 @@ func taskPath(id string) string { return api.TasksPath + "/" + url.PathEscape(id
 
 // Tasks lists the tasks that are not archived, newest first.
 func (g *Gateway) Tasks(ctx context.Context) ([]api.Task, error) {
-	list, err := fetch[struct{ Tasks []api.Task }](ctx, g, http.MethodGet, api.TasksPath, nil)
+	list, err := fetch[api.TaskList](ctx, g, http.MethodGet, api.TasksPath, nil)
 	return list.Tasks, err
 }
 
@@ -34,6 +40,39 @@ func (g *Gateway) CancelTask(ctx context.Context, id string) (api.Task, error) {
 // ActOnTask does one thing to a task.
 func (g *Gateway) ActOnTask(ctx context.Context, id string, action api.TaskAction) (api.Task, error) {
 	return fetch[api.Task](ctx, g, http.MethodPost, taskPath(id)+"/"+string(action), nil)
+}
+
+// WaitForTask passes each of a task's events to seen, and returns the task once it has ended.
+// If the private gateway goes meanwhile, the next one says what became of it.
+func (g *Gateway) WaitForTask(ctx context.Context, id string, seen func(api.Event)) (api.Task, error) {
+	for {
+		stream, err := g.Open(ctx, http.MethodGet, taskPath(id)+"/events", nil)
+		if err != nil {
+			return api.Task{}, err
+		}
+		task := followTask(stream, seen)
+		switch stream.Close(); {
+		case task == nil:
+			return api.Task{}, errors.New("the gateway sent no news of the task")
+		case !task.Status.Active():
+			return *task, nil
+		}
+	}
+}
+
+// followTask returns the task as it was when it, or the stream, ended.
+func followTask(stream io.Reader, seen func(api.Event)) (task *api.Task) {
+	for message, err := range sse.Read(stream, &sse.ReadConfig{MaxEventSize: math.MaxInt32}) {
+		var event api.Event
+		if err != nil || json.Unmarshal([]byte(message.Data), &event) != nil || event.Task == nil {
+			break
+		}
+		seen(event)
+		if task = event.Task; !task.Status.Active() {
+			break
+		}
+	}
+	return task
 }
 
 // Agents lists the default agent, the profiles and whatever else is on the gateway's machine.

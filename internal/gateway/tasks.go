@@ -2,39 +2,94 @@ package gateway
 
 import (
 	"context"
-	"net/http"
+	"errors"
 
+	"qwenaudio/agent"
+	"qwenaudio/agent/backend"
 	"qwenaudio/internal/api"
+	"qwenaudio/memory"
 	"qwenaudio/session/tools"
+	"qwenaudio/session/tools/work"
 )
 
-type taskFeature struct{}
+type taskFeature struct {
+	g       *gateway
+	pool    *backend.Pool
+	manager *agent.Manager
+}
 
-func (g *gateway) openTasks() *taskFeature { return &taskFeature{} }
+func (g *gateway) openTasks() *taskFeature {
+	f := &taskFeature{g: g, pool: backend.NewPool(g.Log)}
+	f.manager = agent.Open(g.life.over, agent.Options{
+		World: f.agentWorld(g.ownWorld()), Pool: f.pool, Desk: g.desk, Log: g.Log, Publish: g.publish, Stay: g.life.admit, Leave: g.life.dismiss,
+	})
+	return f
+}
 
-func (*taskFeature) routes(*http.ServeMux) {}
+func (f *taskFeature) agentWorld(w world) backend.World {
+	return backend.World{Settings: w.settings, Environment: w.environment, Dirs: f.g.Config.Dirs}
+}
 
-func (*taskFeature) tools(context.Context, world) tools.Set { return nil }
+func (f *taskFeature) client(w world) agent.Client {
+	return agent.Client{World: f.agentWorld(w), Directory: w.directory, Locale: w.locale, Preferences: func() string {
+		documents, _ := memory.Read(memory.PathsOf(w.settings)) // the conversation warns of a bad file
+		return documents.User
+	}}
+}
 
-func (*taskFeature) warm() bool { return false }
+func (f *taskFeature) tools(_ context.Context, w world) tools.Set {
+	if f.agentWorld(w).Off() {
+		return nil
+	}
+	return work.Tools(f.manager, f.client(w))
+}
 
-func (*taskFeature) close() {}
+func (f *taskFeature) warm() bool { return f.pool.Warm() }
+
+func (f *taskFeature) close() {
+	f.manager.Close()
+	f.pool.Close()
+}
 
 // find returns a task by its id.
-func (*taskFeature) find(string) (api.Task, bool) { return api.Task{}, false }
+func (f *taskFeature) find(id string) (api.Task, bool) {
+	if id == "" {
+		return api.Task{}, false
+	}
+	task, err := f.manager.Get(id)
+	return task, err == nil
+}
 
 // unread lists the results that were neither heard nor opened, oldest first. It is asked often, and must not wait for the disk.
-func (*taskFeature) unread() []api.Task { return nil }
+func (f *taskFeature) unread() []api.Task { return f.manager.Unread() }
 
 // markRead notes that a result was heard.
-func (*taskFeature) markRead(string) {}
+func (f *taskFeature) markRead(id string) { _, _ = f.manager.MarkRead(id) }
 
 // finished yields every task that has ended, archived ones too.
-func (*taskFeature) finished(func(api.Task) bool) {}
+func (f *taskFeature) finished(yield func(api.Task) bool) {
+	list, _ := f.manager.List(agent.Filter{Archived: true}) // the manager has warned of a bad file
+	for _, task := range list.Tasks {
+		if task.Status.Ended() && !yield(task) {
+			return
+		}
+	}
+}
 
 // startedByAgent reports whether a process is one of our agents, or was started by one.
-func (*taskFeature) startedByAgent(int) bool { return false }
+func (f *taskFeature) startedByAgent(pid int) bool { return f.pool.Started(pid) }
 
-func (*taskFeature) health(world) api.Backend {
-	return api.Backend{OK: true, Status: "not_configured", Code: "NOT_CONFIGURED"}
+func (f *taskFeature) health(w world) api.Backend {
+	chosen, err := backend.Choose(f.agentWorld(w), "")
+	if errors.Is(err, backend.ErrNoneChosen) {
+		return api.Backend{OK: true, Status: "not_configured", Code: "NOT_CONFIGURED"}
+	}
+	var health api.Backend
+	if err == nil {
+		health = f.pool.Health(chosen)
+	} else {
+		health = api.Backend{Enabled: true, Status: "failed", Code: backend.Code(err), Error: err.Error()}
+	}
+	health.Protocol, health.Label, health.Mode, health.Model = chosen.Backend, chosen.Label, chosen.Mode, chosen.Model
+	return health
 }

@@ -1,0 +1,154 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"qwenaudio/agent/backend"
+	"qwenaudio/agent/git"
+	"qwenaudio/internal/api"
+)
+
+// A Client is whoever asks for work.
+type Client struct {
+	World backend.World
+	// Directory is where it was started; empty if that is not on this machine.
+	Directory string
+	Locale    string
+	// Preferences reads the user's standing directions.
+	Preferences func() string
+}
+
+// A Request is a task to be.
+type Request struct {
+	api.NewTask
+	Client
+	// Words are exactly what the user said, if a model worded the objective.
+	Words             string
+	SessionID, TurnID string
+	Recent            []api.Message
+	Files             []backend.File
+}
+
+// Add returns once the task is on disk.
+func (m *Manager) Add(request Request) (api.Task, error) {
+	request.Objective = strings.TrimSpace(request.Objective)
+	switch {
+	case request.Objective == "":
+		return api.Task{}, fail(ErrRequest, "a task needs an objective")
+	case utf8.RuneCountInString(request.Objective) > api.MaxTextRunes:
+		return api.Task{}, fail(ErrRequest, "the objective is over the limit of %d characters", api.MaxTextRunes)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.broken != nil || m.ctx.Err() != nil {
+		return api.Task{}, cmp.Or(m.broken, ErrStopping)
+	}
+	r, err := m.draft(request)
+	if err != nil {
+		return api.Task{}, err
+	}
+	if err := m.keep(r); err != nil {
+		r.job.cancel(nil)
+		return api.Task{}, fmt.Errorf("the task could not be saved, so it was not started: %w", err)
+	}
+	m.next, m.records = m.next+1, append(m.records, r)
+	m.index(r)
+	r.WaitsFor = m.blocker(r)
+	m.tell(r, api.TaskAccepted)
+	m.schedule()
+	return m.show(r), nil
+}
+
+func (m *Manager) keep(r *record) error {
+	if err := r.job.brief.keepFiles(m.store.file(r.ID, ".files")); err != nil {
+		return err
+	}
+	if err := m.store.saveWork(r.ID, work{Brief: r.job.brief}); err != nil {
+		return err
+	}
+	return m.save(r)
+}
+
+func (m *Manager) draft(request Request) (*record, error) {
+	r := &record{stored: []byte(blankRecord), Origin: string(git.Find(resolved(request.Directory))), Task: api.Task{
+		ID: "work_" + uuid.NewString(), Number: m.next, Kind: "work", Status: api.StatusQueued, NotificationStatus: api.NotificationNone,
+		Objective: request.Objective, Words: cmp.Or(request.Words, request.Objective), SessionID: request.SessionID, TurnID: request.TurnID,
+		ReadOnly: request.ReadOnly, CreatedAt: time.Now().UnixMilli(),
+	}}
+	parent := &record{}
+	if request.Follows != "" {
+		var err error
+		if parent, err = m.find(request.Follows); err != nil {
+			return nil, err
+		}
+	}
+	chosen, err := backend.Choose(request.World, cmp.Or(request.Agent, parent.Agent))
+	if err != nil {
+		return nil, failure{ErrNoAgent, err.Error()}
+	}
+	r.Agent, r.Mode, r.ParentID = chosen.Name, chosen.Mode, parent.ID
+	if parent.Project != "" && request.Project == "" {
+		r.Project, r.Subdirectory, r.InGit, r.Worktree, r.Base = parent.Project, parent.Subdirectory, parent.InGit, parent.Worktree, parent.Base
+	} else if err := m.place(r, request, chosen.Workspace); err != nil {
+		return nil, err
+	}
+	if chosen.Remote { // its work does not show in this machine's files
+		r.InGit, r.Worktree, r.Base = false, "", ""
+	}
+	if request.Worktree && r.Worktree == "" {
+		if err := m.giveWorktree(r); err != nil {
+			return nil, err
+		}
+	}
+	// A session moves to no other agent or directory: there, a new one is told of it instead.
+	if r.Agent == parent.Agent && r.directory() == parent.directory() {
+		r.Thread = parent.thread()
+		if _, known := m.sessions[r.Thread]; !known {
+			m.sessions[r.Thread] = parent.Session
+		}
+	}
+	r.job = newJob(m.ctx, request.World, chosen, newBrief(request, r))
+	return r, nil
+}
+
+// giveWorktree names the directory, which is made when the task starts.
+func (m *Manager) giveWorktree(r *record) error {
+	if !r.InGit {
+		return fail(ErrRequest, "%s is not a git project, so it can have no worktree", r.Project)
+	}
+	r.Worktree = filepath.Join(resolved(filepath.Dir(m.store.dir)), filepath.Base(m.store.dir), "worktrees", fmt.Sprint(filepath.Base(r.Project), "-", r.Number))
+	return nil
+}
+
+// retry asks for a finished task again, as a new one.
+func (m *Manager) retry(name string, client Client) (api.Task, error) {
+	var old record
+	task, err := m.with(name, func(r *record) error {
+		if old = *r; !r.Status.Ended() {
+			return fail(ErrState, "task %d is %s: only one that has ended can be retried", r.Number, r.Status)
+		}
+		return nil
+	})
+	if err != nil {
+		return task, err
+	}
+	w, err := m.store.readWork(old.ID)
+	if err != nil {
+		return task, err
+	}
+	request := Request{
+		NewTask: api.NewTask{Objective: old.Objective, Follows: old.ParentID, Agent: old.Agent, Worktree: old.Worktree != "", ReadOnly: old.ReadOnly},
+		Client:  client, Words: old.Words, SessionID: old.SessionID, Recent: w.Brief.Recent, Files: w.Brief.attachments(),
+	}
+	if old.ParentID == "" || old.Worktree == "" {
+		request.Project = filepath.Join(old.Project, old.Subdirectory)
+	}
+	return m.Add(request)
+}

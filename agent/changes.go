@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+
+	"qwenaudio/agent/git"
+	"qwenaudio/internal/api"
+)
+
+// A task's snapshots are kept under its id and these.
+const (
+	beforeRef = "/before"
+	afterRef  = "/after"
+
+	indexSuffix  = ".index"
+	maxDiffBytes = 2 << 20
+)
+
+func noSnapshot(err error) string {
+	return "no snapshot could be taken, so it cannot be undone: " + err.Error()
+}
+
+// snapshot records the working tree before the agent touches it. A task runs even if this fails.
+func (run *runner) snapshot() {
+	tree := run.task.tree()
+	baseline, err := tree.Begin(run.m.store.file(run.task.ID, indexSuffix))
+	if err == nil {
+		err = tree.Keep(run.task.ID+beforeRef, baseline.Tree)
+	}
+	if err != nil {
+		run.update(func(r *record) { r.Note = noSnapshot(err) })
+		return
+	}
+	run.baseline = &baseline
+	run.saveWork()
+	run.update(func(r *record) { r.Before = baseline.Tree })
+}
+
+// A comparison is what the second snapshot found.
+type comparison struct {
+	before, after string
+	changes       []git.Change
+	err           error
+}
+
+func (m *Manager) compare(id string, tree git.Project, baseline git.Baseline) comparison {
+	found := comparison{before: baseline.Tree}
+	if found.after, found.err = tree.End(m.store.file(id, indexSuffix), baseline); found.err != nil || found.after == found.before {
+		return found
+	}
+	kept := make(chan error)
+	go func() { kept <- tree.Keep(id+afterRef, found.after) }()
+	found.changes, found.err = tree.Changes(found.before, found.after)
+	found.err = errors.Join(found.err, <-kept)
+	return found
+}
+
+func (c comparison) noteOn(r *record) {
+	if c.err != nil {
+		r.Note = noSnapshot(c.err)
+		return
+	}
+	sum := api.Changes{Files: len(c.changes)}
+	for _, change := range c.changes {
+		sum.Added, sum.Removed = sum.Added+change.Added, sum.Removed+change.Removed
+	}
+	r.Before, r.After, r.Changes = c.before, c.after, &sum
+}
+
+// diff is empty if the project is gone.
+func (r *record) diff() string {
+	if r.After == "" || r.After == r.Before {
+		return ""
+	}
+	diff, _ := git.Project(r.Project).Diff(r.Before, r.After, maxDiffBytes)
+	return diff
+}
+
+// makeWorktree copies the project as it is, less what a running task has done so far.
+func (run *runner) makeWorktree() error {
+	project, indexFile := git.Project(run.task.Project), run.m.store.file(run.task.ID, indexSuffix)
+	now, err := project.Begin(indexFile)
+	_ = os.Remove(indexFile)
+	if err != nil {
+		return err
+	}
+	base := now.Tree
+	run.update(func(*record) {
+		for _, other := range run.m.active {
+			if other.tree() == project && !other.ReadOnly {
+				base = cmp.Or(other.Before, base)
+			}
+		}
+	})
+	if err := project.Keep(worktreeRef(run.task.Worktree), base); err != nil {
+		return err
+	}
+	if err := project.AddWorktree(run.task.Worktree, base); err != nil {
+		return err
+	}
+	run.update(func(r *record) {
+		for _, sharer := range run.m.inWorktree(r.Worktree) {
+			sharer.Base = base
+			run.m.commit(sharer, api.TaskUpdated)
+		}
+	})
+	return nil
+}
+
+func (m *Manager) inWorktree(dir string) []*record {
+	return slices.DeleteFunc(slices.Clone(m.records), func(r *record) bool { return r.Worktree != dir })
+}

@@ -1,0 +1,179 @@
+// Package agent runs the user's tasks on coding agents, and keeps them.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"qwenaudio/agent/backend"
+	"qwenaudio/agent/git"
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/approval"
+	"qwenaudio/internal/queue"
+)
+
+// foldDelay keeps the rewriting of tasks.json out of the way of the event that caused it.
+const foldDelay = 200 * time.Millisecond
+
+// Options are what a Manager needs of the gateway.
+type Options struct {
+	// World is the gateway's own. It says where tasks are kept, and runs those that an earlier gateway left queued.
+	World backend.World
+	Pool  *backend.Pool
+	Desk  *approval.Desk
+	Log   *slog.Logger
+	// Publish must not wait.
+	Publish func(api.Event)
+	// Stay keeps the gateway from leaving, unless it already is, until Leave.
+	Stay  func() bool
+	Leave func()
+}
+
+// A Manager is safe for use from any goroutine.
+type Manager struct {
+	Options
+	ctx     context.Context
+	store   *store
+	runners sync.WaitGroup
+	loaded  chan struct{}
+	unread  unreadSet
+
+	// mu is held from a change until it is on disk, so nothing unsaved is ever seen.
+	mu      sync.Mutex
+	records []*record          // oldest first
+	byName  map[string]*record // by id, and by number
+	active  []*record
+	// sessions holds the latest session of each thread.
+	sessions map[string]agentSession
+	// reserved are the working trees that an undo, apply or discard is changing.
+	reserved map[git.Project]bool
+	watchers map[*queue.Queue[api.Event]]string
+	next     int
+	staying  bool
+	folding  *time.Timer
+	sweptAt  time.Time
+	// broken is why the files may not be written; warning is what else was wrong with them.
+	broken  error
+	warning string
+}
+
+// Open reads the stored tasks in the background. When ctx ends, running tasks are interrupted; queued ones stay queued.
+func Open(ctx context.Context, options Options) *Manager {
+	path := cmp.Or(options.World.Settings.Get(config.TaskPath), filepath.Join(options.World.Dirs.Runtime, "tasks.json"))
+	m := &Manager{
+		Options: options, ctx: ctx, store: newStore(path), loaded: make(chan struct{}), byName: map[string]*record{},
+		sessions: map[string]agentSession{}, reserved: map[git.Project]bool{}, watchers: map[*queue.Queue[api.Event]]string{},
+	}
+	m.mu.Lock()
+	go func() {
+		defer m.mu.Unlock()
+		defer close(m.loaded)
+		m.load()
+	}()
+	context.AfterFunc(ctx, func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.schedule()
+	})
+	return m
+}
+
+// Close follows the end of Open's context. It leaves tasks.json whole.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.schedule() // after this, nothing more starts
+	m.mu.Unlock()
+	m.runners.Wait()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.folding != nil {
+		m.folding.Stop()
+	}
+	if m.store.journalBytes > 0 {
+		m.fold()
+	}
+	m.broken = ErrStopping
+}
+
+// Act does one thing to a task, and returns it; after a retry, the new one.
+func (m *Manager) Act(name string, action api.TaskAction, client Client) (api.Task, error) {
+	switch action {
+	case api.RetryTask:
+		return m.retry(name, client)
+	case api.UndoTask:
+		return m.undo(name)
+	case api.ReadTask:
+		return m.MarkRead(name)
+	case api.IsolateTask:
+		return m.isolate(name)
+	case api.ApplyTask, api.DiscardTask:
+		return m.closeWorktree(name, action == api.ApplyTask)
+	}
+	return api.Task{}, fail(ErrRequest, "%.40q is not something that can be done to a task", action)
+}
+
+// commit stores a change, and then tells of it. The change stands even if the disk refuses.
+func (m *Manager) commit(r *record, kind api.Type) {
+	if err := m.save(r); err != nil {
+		m.warn(fmt.Errorf("task %d could not be saved: %w", r.Number, err))
+	}
+	m.tell(r, kind)
+}
+
+func (m *Manager) save(r *record) error {
+	if m.broken != nil {
+		return m.broken
+	}
+	err := m.store.put(r)
+	if m.folding == nil {
+		m.folding = time.AfterFunc(foldDelay, m.tidy)
+	}
+	return err
+}
+
+func (m *Manager) tell(r *record, kind api.Type) {
+	task := m.show(r)
+	m.unread.note(task)
+	event := api.Event{Type: kind, Task: &task}
+	m.Publish(event)
+	m.tellWatchers(event)
+}
+
+func (m *Manager) tellWatchers(event api.Event) {
+	for events, id := range m.watchers {
+		if id == event.Task.ID {
+			events.Push(event)
+		}
+	}
+}
+
+func (m *Manager) warn(err error) {
+	m.warning = err.Error()
+	m.Log.Warn("tasks.store_failed", "message", err)
+	m.Publish(api.Event{Type: api.Warning, Message: m.warning})
+}
+
+// tidy archives what is old, and folds the journal if that is due.
+func (m *Manager) tidy() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.folding = nil
+	if m.sweep() || m.store.due() {
+		m.fold()
+	}
+}
+
+func (m *Manager) fold() {
+	if m.broken != nil {
+		return
+	}
+	if err := m.store.fold(m.records, m.next); err != nil {
+		m.warn(fmt.Errorf("tasks could not be saved: %w", err))
+	}
+}

@@ -1,0 +1,177 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"qwenaudio/agent/backend"
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+)
+
+var errCancelled = errors.New("cancelled by the user")
+
+// A job is what an active task has in memory alone.
+type job struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// done closes once the task has ended.
+	done       chan struct{}
+	world      backend.World
+	agent      backend.Agent
+	brief      brief
+	transcript *transcript
+
+	// The rest is under the manager's lock.
+	allowAll bool
+	refused  string // what the user last refused
+	// overlapped says that it only reads, and another task was at work in its tree.
+	overlapped bool
+}
+
+func newJob(ctx context.Context, world backend.World, agent backend.Agent, b brief) *job {
+	j := &job{done: make(chan struct{}), world: world, agent: agent, brief: b, transcript: newTranscript(newMask(world))}
+	j.ctx, j.cancel = context.WithCancelCause(ctx)
+	return j
+}
+
+func (j *job) limit() int {
+	limit := j.world.Settings.Int(config.TaskLimit)
+	if own := j.world.Settings.Int(config.TaskOwnerLimit); own > 0 {
+		return min(limit, own)
+	}
+	return limit
+}
+
+// schedule starts, oldest first, every queued task that can start. It follows each change that could free one.
+func (m *Manager) schedule() {
+	m.stayWhile(len(m.active) > 0 && m.ctx.Err() == nil)
+	if m.ctx.Err() != nil {
+		return
+	}
+	running := 0
+	for _, r := range m.active {
+		if r.Status != api.StatusQueued {
+			running++
+		}
+	}
+	for _, r := range m.active {
+		if r.Status != api.StatusQueued {
+			continue
+		}
+		switch blocker := m.blocker(r); {
+		case blocker == 0 && running < r.job.limit() && !m.reserved[r.tree()]:
+			running++
+			m.start(r)
+		case blocker != r.WaitsFor:
+			r.WaitsFor = blocker
+			m.tell(r, api.TaskUpdated)
+		}
+	}
+}
+
+func (m *Manager) stayWhile(needed bool) {
+	if needed && !m.staying {
+		m.staying = m.Stay()
+	} else if !needed && m.staying {
+		m.staying = false
+		m.Leave()
+	}
+}
+
+// blocker is the number of a task that r must wait for, or 0: one of its thread, or one that edits its working tree.
+// A worktree's tasks all take turns, since the first must make it.
+func (m *Manager) blocker(r *record) int {
+	for _, other := range m.active {
+		ahead := other != r && (other.Status != api.StatusQueued || other.Number < r.Number)
+		clash := r.InGit && other.tree() == r.tree() && (!r.ReadOnly && !other.ReadOnly || r.Worktree != "")
+		if ahead && (clash || other.thread() == r.thread()) {
+			return other.Number
+		}
+	}
+	return 0
+}
+
+func (m *Manager) start(r *record) {
+	for _, other := range m.active {
+		if other.Status != api.StatusQueued && other.tree() == r.tree() {
+			r.job.overlapped = r.ReadOnly
+			other.job.overlapped = other.ReadOnly
+		}
+	}
+	now := time.Now().UnixMilli()
+	r.Status, r.StartedAt, r.ActiveAt, r.WaitsFor, r.Mode = api.StatusRunning, now, now, 0, r.job.agent.Mode
+	m.commit(r, api.TaskRunning)
+	m.runners.Go((&runner{m: m, r: r, job: r.job, task: *r}).run)
+}
+
+// finish ends an active or scheduled task.
+func (m *Manager) finish(r *record, status api.TaskStatus) {
+	r.end(status, time.Now())
+	if j := r.job; j != nil {
+		j.cancel(nil)
+		defer close(j.done)
+		r.job, m.active = nil, slices.DeleteFunc(m.active, func(other *record) bool { return other == r })
+	}
+	if r.Base == "" && !slices.ContainsFunc(m.active, func(other *record) bool { return other.Worktree == r.Worktree }) {
+		r.Worktree = "" // it was never made
+	}
+	m.commit(r, api.Type("task."+status))
+	m.schedule()
+}
+
+// Cancel returns once the task has stopped, or ctx has ended.
+func (m *Manager) Cancel(ctx context.Context, name string) (api.Task, error) {
+	var stopping *job
+	task, err := m.with(name, func(r *record) error {
+		switch {
+		case r.Status.Ended():
+			return fail(ErrState, "task %d has already ended", r.Number)
+		case r.Status == api.StatusQueued || r.Status == api.StatusScheduled:
+			m.finish(r, api.StatusCancelled)
+		case r.Status == api.StatusRunning:
+			r.Status = api.StatusCancelling
+			r.job.cancel(errCancelled)
+			m.commit(r, api.TaskCancelling)
+		}
+		stopping = r.job
+		return nil
+	})
+	if stopping == nil {
+		return task, err
+	}
+	select {
+	case <-stopping.done:
+	case <-ctx.Done():
+	}
+	return m.Get(task.ID)
+}
+
+// isolate runs a queued task in a worktree of its own, so that it need not wait for its project.
+func (m *Manager) isolate(name string) (api.Task, error) {
+	return m.with(name, func(r *record) error {
+		switch {
+		case r.Status != api.StatusQueued:
+			return fail(ErrState, "task %d is %s: only one that waits can move to a worktree", r.Number, r.Status)
+		case r.Worktree != "":
+			return fail(ErrState, "task %d already has a worktree", r.Number)
+		}
+		if err := m.giveWorktree(r); err != nil {
+			return err
+		}
+		left := r.thread()
+		r.Thread = "" // a session cannot move to another directory
+		for _, later := range m.active {
+			if later.Number > r.Number && later.thread() == left && later.Worktree == "" {
+				later.Thread, later.Worktree = r.ID, r.Worktree
+				m.commit(later, api.TaskUpdated)
+			}
+		}
+		r.WaitsFor = 0
+		m.commit(r, api.TaskUpdated)
+		m.schedule()
+		return nil
+	})
+}
