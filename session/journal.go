@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"qwenaudio/internal/safefile"
 )
 
@@ -72,12 +74,17 @@ func openJournal(dir, id string, past *history) (*journal, error) {
 		return nil, fmt.Errorf("%s was written by a newer qwenaudio: upgrade to open it", j.path)
 	}
 	for line := range bytes.Lines(rest) {
-		var change record
-		if json.Unmarshal(line, &change) == nil && change.whole() {
+		if change, ok := readRecord(line); ok {
 			past.apply(change)
 		}
 	}
 	return j, nil
+}
+
+// readRecord passes over a damaged line. With the standard decoder, a long conversation takes twice as long to open.
+func readRecord(line []byte) (change record, ok bool) {
+	err := fastjson.Unmarshal(line, &change)
+	return change, err == nil && change.whole()
 }
 
 func (r record) whole() bool {

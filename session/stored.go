@@ -98,8 +98,7 @@ func describe(journal []byte) api.Conversation {
 		if !bytes.Contains(line, []byte(`"`+userSaid+`"`)) {
 			continue
 		}
-		var change record
-		if json.Unmarshal(line, &change) == nil && change.Kind == userSaid {
+		if change, ok := readRecord(line); ok && change.Kind == userSaid {
 			turns[change.TurnID] = true
 			if conversation.Title == "" {
 				conversation.Title = title(change.Text)

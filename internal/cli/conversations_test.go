@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -126,6 +127,27 @@ func TestAnEmbeddingEndpointGetsOnlyItsOwnKey(t *testing.T) {
 			t.Errorf("sent %q, and got %+v", sent, got)
 		}
 	}
+}
+
+func TestEmbeddingGoesOnAfterASearchStopsWaiting(t *testing.T) {
+	release, embedded := make(chan struct{}), make(chan struct{}, 2)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("puppy")) {
+			select {
+			case <-release:
+				embedded <- struct{}{}
+			case <-r.Context().Done():
+			}
+		}
+		_, _ = io.WriteString(w, `{"data":[{"index":0,"embedding":[1,0]}]}`)
+	}))
+	t.Cleanup(server.Close)
+	home := testkit.NewHome(t, "EMBEDDING_BASE_URL="+server.URL, "EMBEDDING_MODEL_NAME=m")
+	storeFile(t, home, "memory/2026-03-01.md", "We got a puppy.")
+	run(home.Command("conversations", "search", "dog")).expect(t, 0, "still being embedded")
+	close(release)
+	testkit.Eventually(t, "the note to be embedded unasked", func() bool { return len(embedded) > 0 })
+	holdsAll(t, home.Run("conversations", "search", "dog"), "We got a puppy.")
 }
 
 type unmetered struct{}

@@ -1,11 +1,9 @@
 package recall
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -96,48 +94,30 @@ func (q Query) run(db *sql.DB, asked *meaning) ([]api.Recollection, error) {
 
 // byWords ranks by BM25 the passages that have the most and the rarest of the terms.
 func byWords(db *sql.DB, terms []string, inScope func(int64) bool, count int) ([]int64, error) {
-	var total float64
-	if err := db.QueryRow("SELECT coalesce(max(id), 0) FROM passages").Scan(&total); err != nil {
+	var last int64
+	if err := db.QueryRow("SELECT coalesce(max(id), 0) FROM passages").Scan(&last); err != nil || len(terms) == 0 {
 		return nil, err
 	}
-	weights := map[int64]float64{}
+	weights := make([]float32, last+1) // by id
 	for _, term := range terms {
-		holders, err := selectIDs(db, "SELECT rowid AS id FROM words WHERE words MATCH ?", term)
+		holders, err := selectIDs(db, "SELECT rowid AS id FROM words WHERE words MATCH ?1 AND rowid BETWEEN 0 AND ?2", term, last)
 		if err != nil {
 			return nil, err
 		}
-		rarity := math.Log(1 + total/float64(len(holders)))
+		rarity := float32(math.Log(1 + float64(last)/float64(len(holders))))
 		for _, id := range holders {
-			if inScope(id) {
-				weights[id] += rarity
-			}
+			weights[id] += rarity
 		}
 	}
-	if len(weights) == 0 {
-		return nil, nil
+	candidates := leaders{count: shortlist}
+	for id := last; id > 0; id-- {
+		if weight := float64(weights[id]); weight > candidates.floor && inScope(id) {
+			candidates.add(id, weight)
+		}
 	}
 	// The plus keeps FTS5 from running the match once for each id.
-	ranked, err := selectIDs(db, `SELECT rowid AS id FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
-		ORDER BY bm25(words), rowid DESC LIMIT ?`, strings.Join(terms, " OR "), idList(best(weights, shortlist)), count)
-	return ranked, err
-}
-
-// best is the ids with the highest scores; of equals, the latest.
-func best(scores map[int64]float64, count int) []int64 {
-	type scored struct {
-		id    int64
-		score float64
-	}
-	all := make([]scored, 0, len(scores))
-	for id, score := range scores {
-		all = append(all, scored{id, score})
-	}
-	slices.SortFunc(all, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.id, a.id)) })
-	ids := make([]int64, min(count, len(all)))
-	for i := range ids {
-		ids[i] = all[i].id
-	}
-	return ids
+	return selectIDs(db, `SELECT rowid AS id FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
+		ORDER BY bm25(words), rowid DESC LIMIT ?`, strings.Join(terms, " OR "), idList(candidates.ids()), count)
 }
 
 // fuse merges by rank, since the scores of BM25 and of each model have their own scales. A tie goes to the words.
@@ -149,7 +129,11 @@ func fuse(byWords, byMeaning []int64) []int64 {
 	for rank, id := range byMeaning {
 		scores[id] += 1 / (rankDamping + float64(rank) + 0.5)
 	}
-	return best(scores, len(scores))
+	merged := leaders{count: len(scores)}
+	for id, score := range scores {
+		merged.add(id, score)
+	}
+	return merged.ids()
 }
 
 // load reads the best passage of each turn, paragraph or task.

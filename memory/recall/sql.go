@@ -2,9 +2,10 @@ package recall
 
 import (
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/segmentio/encoding/json"
 )
 
 var errBadRow = errors.New("the index has a damaged row")

@@ -173,15 +173,15 @@ func dot(a, b []byte) float64 {
 }
 
 func (m meaning) nearest(db *sql.DB, inScope func(int64) bool, count int) ([]int64, error) {
-	likeness, own := map[int64]float64{}, dot(m.vector, m.vector)
+	near, own := leaders{count: count, floor: leastLikeness}, dot(m.vector, m.vector)
 	var id int64
 	var vector sql.RawBytes
 	err := each(db, []any{&id, &vector}, func() {
 		if len(vector) == len(m.vector) && inScope(id) {
-			if cosine := dot(m.vector, vector) / math.Sqrt(own*dot(vector, vector)); cosine >= leastLikeness {
-				likeness[id] = cosine
+			if cosine := dot(m.vector, vector) / math.Sqrt(own*dot(vector, vector)); cosine > near.floor {
+				near.add(id, cosine)
 			}
 		}
 	}, "SELECT passage, vector FROM vectors WHERE +model = ?", m.model)
-	return best(likeness, count), err
+	return near.ids(), err
 }
