@@ -64,7 +64,9 @@ func read(path string, limit int) (string, error) {
 	if len(text) > limit {
 		return string(text[:limit]), fmt.Errorf("%s is too long: only its first %d characters reach the model", path, limit)
 	}
-	return string(text), nil
+	// What can be made out is still of use, and the user learns why nothing can be added.
+	_, _, err = textfile.Decode(path, content)
+	return string(text), err
 }
 
 var (

@@ -23,10 +23,13 @@ func (m *memoryFeature) conversationBegan(w world, id string) {
 	if !m.reconciles(w) {
 		return
 	}
-	if w.settings.On(config.StoreConversations) {
-		m.warn("memory.ledger_failed", m.ledger.Begin(id, w.settings, time.Now().UnixMilli()))
-	}
-	m.resume(w)
+	beganAt := time.Now().UnixMilli()
+	m.background(func() {
+		if w.settings.On(config.StoreConversations) {
+			m.warn("memory.ledger_failed", m.ledger.Begin(id, w.settings, beganAt))
+		}
+		m.resume(w)
+	})
 }
 
 // conversationEnded is called when its last client has left, and must not wait.
