@@ -4,6 +4,10 @@ package assets
 type Text struct {
 	Transcript TranscriptText
 	Talk       TalkText
+	Tasks      TasksText
+	Sources    SourcesText
+	Context    ContextText
+	Memory     MemoryText
 	State      StateText
 	Faults     FaultText
 	Setup      SetupText
@@ -16,6 +20,7 @@ type Text struct {
 // TranscriptText labels the entries of the conversation.
 type TranscriptText struct {
 	You, Assistant, Interrupted, ToolFailed, Untranscribed string
+	SentTo, LeavesMachine, MoreLines                       string
 }
 
 // TalkText is the Talk view's welcome and its notices.
@@ -29,7 +34,7 @@ type TalkText struct {
 	NoModels, RemoteModels, VoiceTaken, NewConversation  string
 	OneName, NoSuchPath, Switched, InUse, Provider       string
 	Current                                              map[string]string // by command
-	Choices, NoChoices                                   string
+	Choices, NoChoices, ServerBroken, ServerBack         string
 }
 
 // StateText is the state line.

@@ -68,7 +68,8 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	m := &root{ctx: ctx, options: o, theme: theme.New(), text: text, keys: all, line: wire.New(ctx, o.Dial, o.Hello, o.Devices)}
 	m.words = assets.Words[words]("shell", o.Language)
 	maps.Copy(text.Actions, m.words.Actions)
-	m.talk = talk.New(m.theme, text, all.For(keys.InTalk), talk.Options{
+	m.talk = talk.New(m.theme, text, all, talk.Options{
+		Context: ctx, Gateway: o.Gateway,
 		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
 	})
 	m.place, m.page = m.talk, m.talk

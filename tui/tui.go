@@ -10,6 +10,7 @@ import (
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
 	"qwenaudio/tui/setup"
+	"qwenaudio/tui/talk"
 	"qwenaudio/tui/tasks"
 	"qwenaudio/tui/wire"
 )
@@ -23,6 +24,7 @@ type (
 
 // A Gateway is the routes that the views call. Its methods block, so only commands call them.
 type Gateway interface {
+	talk.Gateway
 	tasks.Gateway
 	approve.Gateway
 }

@@ -99,7 +99,7 @@ func (m *root) tabAfter(steps int) place {
 func scopeOf(p page) keys.Scope {
 	switch p := p.(type) {
 	case *talk.Model:
-		return keys.InTalk
+		return p.Scope()
 	case view:
 		return p.Scope()
 	}

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -19,6 +18,7 @@ import (
 	"qwenaudio/internal/logging"
 	"qwenaudio/session/local"
 	"qwenaudio/tui"
+	"qwenaudio/tui/theme"
 )
 
 func tuiCommand(flags *pflag.FlagSet) action {
@@ -61,7 +61,7 @@ func screenOptions(c connection, values config.Values, devices *audio.Devices, l
 			return link, nil
 		},
 		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: devices, Gateway: c.gateway,
-		Language: c.hello.Locale, Directory: withTilde(c.hello.WorkingDirectory),
+		Language: c.hello.Locale, Directory: theme.Path(c.hello.WorkingDirectory),
 		TalkMode: values.Get(config.TalkMode), Keys: values.Get(config.Keys),
 	}
 	if c.gateway.IsPrivate() {
@@ -75,14 +75,6 @@ func screenOptions(c connection, values config.Values, devices *audio.Devices, l
 		}
 	}
 	return options
-}
-
-func withTilde(path string) string {
-	home, _ := os.UserHomeDir()
-	if rest, ok := strings.CutPrefix(path, home); ok && len(home) > 1 && (rest == "" || rest[0] == '/') {
-		return "~" + rest
-	}
-	return path
 }
 
 // divertStderr sends what sound libraries write to the log instead of the screen. A crash is still reported there.

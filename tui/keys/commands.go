@@ -6,8 +6,8 @@ import "slices"
 type Command struct {
 	Name    string
 	Aliases []string
-	// TakesName says that one word may follow.
-	TakesName bool
+	// TakesName says that one word may follow, and TakesNumber that a number must.
+	TakesName, TakesNumber bool
 }
 
 // The names of the commands.
@@ -16,6 +16,10 @@ const (
 	QuietCommand     = "quiet"
 	MuteCommand      = "mute"
 	NewCommand       = "new"
+	ClearCommand     = "clear"
+	CompactCommand   = "compact"
+	HistoryCommand   = "history"
+	MessageCommand   = "message"
 	CopyCommand      = "copy"
 	ModelsCommand    = "models"
 	ModelCommand     = "model"
@@ -33,6 +37,10 @@ func Commands() []Command {
 		{Name: MuteCommand, Aliases: []string{"m"}},
 		{Name: NewCommand},
 		{Name: CopyCommand},
+		{Name: ClearCommand},
+		{Name: CompactCommand},
+		{Name: HistoryCommand},
+		{Name: MessageCommand, TakesNumber: true},
 		{Name: ModelsCommand},
 		{Name: ModelCommand, TakesName: true},
 		{Name: VoiceCommand, TakesName: true},

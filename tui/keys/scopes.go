@@ -9,6 +9,7 @@ type Scope string
 const (
 	Everywhere Scope = "everywhere"
 	InTalk     Scope = "talk"
+	InSources  Scope = "sources"
 	InLists    Scope = "lists"
 	InTasks    Scope = "tasks"
 	InMemory   Scope = "memory"
@@ -98,6 +99,7 @@ func Defaults() Map {
 			{Right, []string{"right", "l"}},
 			{Filter, []string{"/"}},
 		}},
+		{InSources, sourceBindings()},
 		{InTasks, Table{
 			{NewTask, []string{"n"}},
 			{FollowUp, []string{"f"}},
@@ -130,7 +132,7 @@ func Defaults() Map {
 
 // Groups returns those whose keys work in scope, its own first.
 func (m Map) Groups(scope Scope) Map {
-	listed := scope == InTasks || scope == InMemory || scope == InHistory
+	listed := scope == InSources || scope == InTasks || scope == InMemory || scope == InHistory
 	var groups Map
 	for _, group := range slices.Backward(m) {
 		if group.Scope == scope || group.Scope == Everywhere || listed && group.Scope == InLists {

@@ -1,4 +1,27 @@
 package keys
 
+// The actions of the Talk view's tasks and sources.
+const (
+	CancelNew   Action = "cancel_task"
+	RunNow      Action = "run_now"
+	ShowSources Action = "sources"
+	OpenSource  Action = "source_open"
+	CopySource  Action = "source_copy"
+)
+
 // talkBindings are those that only the Talk view uses.
-func talkBindings() Table { return nil }
+func talkBindings() Table {
+	return Table{
+		{CancelNew, []string{"ctrl+x"}},
+		{RunNow, []string{"ctrl+g"}},
+		{ShowSources, []string{"ctrl+l"}},
+	}
+}
+
+// sourceBindings work while an answer's sources have the keys.
+func sourceBindings() Table {
+	return Table{
+		{OpenSource, []string{"o"}},
+		{CopySource, []string{"c"}},
+	}
+}

@@ -29,7 +29,11 @@ func (m *Model) Schedule() tea.Cmd {
 	} else if c.nextFrame.IsZero() {
 		c.nextFrame = time.Now().Add(frameTime)
 	}
-	due := earliest(c.due, c.nextFrame, m.notice.until, m.talkKey.Deadline())
+	var nextSecond time.Time
+	if m.countsSeconds() {
+		nextSecond = time.Now().Truncate(time.Second).Add(time.Second)
+	}
+	due := earliest(c.due, c.nextFrame, nextSecond, m.notice.until, m.talkKey.Deadline())
 	if due.Equal(c.due) {
 		return nil
 	}

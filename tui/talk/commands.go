@@ -2,10 +2,12 @@ package talk
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"qwenaudio/internal/api"
 	"qwenaudio/tui/keys"
 )
 
@@ -18,6 +20,7 @@ func (m *Model) command() (words []string, ok bool) {
 // run carries out a command. A wrong one keeps the draft.
 func (m *Model) run(word string, more []string) tea.Cmd {
 	command, ok := keys.FindCommand(strings.ToLower(word))
+	number, err := strconv.Atoi(strings.Join(more, " "))
 	switch {
 	case !ok:
 		m.warn(fmt.Sprintf(m.text.Talk.UnknownCommand, word))
@@ -25,7 +28,10 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 	case command.TakesName && len(more) > 1:
 		m.warn(fmt.Sprintf(m.text.Talk.OneName, word))
 		return nil
-	case !command.TakesName && len(more) > 0:
+	case command.TakesNumber && err != nil:
+		m.warn(fmt.Sprintf(m.text.Context.OneNumber, word))
+		return nil
+	case !command.TakesName && !command.TakesNumber && len(more) > 0:
 		m.warn(fmt.Sprintf(m.text.Talk.NoArguments, word))
 		return nil
 	}
@@ -51,6 +57,15 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 		m.toggle(&m.muted, m.text.Talk.Muted, m.text.Talk.Unmuted)
 	case keys.NewCommand:
 		return m.startOver()
+	case keys.ClearCommand:
+		m.Interrupt()
+		m.tell(api.ConversationClear)
+	case keys.CompactCommand:
+		m.compact()
+	case keys.HistoryCommand:
+		m.inspect(nil)
+	case keys.MessageCommand:
+		m.inspect(&number)
 	case keys.CopyCommand:
 		return m.copyAnswer()
 	case keys.InterruptCommand:

@@ -20,6 +20,7 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 			m.wasLost = false
 			m.transcript.Note(m.text.Talk.Reconnected)
 		}
+		return m.listTasks()
 	case wire.Dropped:
 		m.link, m.wasLost, m.failed = reconnecting, true, false
 		m.transcript.SettleAll(item.Recording)
@@ -36,7 +37,7 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 		panic(item)
 	case api.Event:
 		m.followTurn(item)
-		return m.followVoice(item)
+		return tea.Batch(m.followWork(item), m.followVoice(item))
 	}
 	return nil
 }
@@ -56,6 +57,7 @@ func (m *Model) followTurn(e api.Event) {
 	case api.TranscriptFinal:
 		m.transcript.Final(e.TurnID, e.Role, e.Content)
 		m.transcript.Attach(e.TurnID, e.Attachments)
+		m.transcript.Cite(e.TurnID, e.Citations)
 		if e.Role == api.User && e.TurnID == m.spoken.turn {
 			m.filesWent()
 			m.composer.Remember(e.Content)
@@ -64,14 +66,11 @@ func (m *Model) followTurn(e api.Event) {
 		m.noWords(e)
 	case api.ResponseInterrupted:
 		m.transcript.Interrupt(e.TurnID)
-	case api.ToolDone:
-		if e.Tool != nil {
-			m.transcript.Tool(e.TurnID, *e.Tool)
-		}
 	case api.Warning:
 		m.transcript.Warn(e.Message)
 	case api.Error:
 		m.transcript.Fail(e.TurnID, e.Message)
+		m.inquiry.summary = m.inquiry.summary && e.TurnID != ""
 		if e.TurnID == m.turn && m.turn != "" {
 			// The gateway keeps no question that it refused, and only the start of one that was still being spoken.
 			m.failed = e.TurnID == m.started && !m.talkKey.Recording()
@@ -81,6 +80,41 @@ func (m *Model) followTurn(e api.Event) {
 			m.discard()
 		}
 		m.endTurn(e.TurnID)
+	}
+}
+
+// followWork shows what tools, tasks and memory do.
+func (m *Model) followWork(e api.Event) tea.Cmd {
+	switch {
+	case e.Type == api.TurnStarted:
+		return m.fetchAnnounced(e)
+	case e.Type == api.ToolServers:
+		m.serversChanged(e.Servers)
+	case e.Tool != nil:
+		m.transcript.Tool(e.TurnID, *e.Tool, e.Type == api.ToolDone, !m.inCloud())
+		m.transcript.Cite(e.TurnID, e.Citations)
+	case e.Task != nil:
+		m.taskChanged(*e.Task, e.Type == api.TaskCompleted || e.Type == api.TaskFailed)
+	case e.Change != nil:
+		m.transcript.Remember(e.TurnID, *e.Change)
+	case e.Context != nil:
+		m.contextChanged(e.Reason, *e.Context)
+	}
+	return nil
+}
+
+// serversChanged tells of each tool server once when it breaks, and once when it works again.
+func (m *Model) serversChanged(servers []api.ToolServer) {
+	was := m.broken
+	m.broken = map[string]string{}
+	for _, server := range servers {
+		switch m.broken[server.Name] = server.Problem; server.Problem {
+		case was[server.Name]:
+		case "":
+			m.transcript.Note(fmt.Sprintf(m.text.Talk.ServerBack, server.Name))
+		default:
+			m.transcript.Warn(fmt.Sprintf(m.text.Talk.ServerBroken, server.Name, server.Problem))
+		}
 	}
 }
 

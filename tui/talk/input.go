@@ -11,10 +11,13 @@ import (
 )
 
 // Typing reports that there is a draft, which keys that make characters belong to.
-func (m *Model) Typing() bool { return !m.composer.Empty() }
+func (m *Model) Typing() bool { return !m.composer.Empty() && m.browser == nil }
 
 // Key takes a key press other than the talk key.
 func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+	if m.browser != nil {
+		return m.browseKey(key, action)
+	}
 	if m.menuKey(action) {
 		return nil
 	}
@@ -50,6 +53,12 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 		m.transcript.Follow()
 	case keys.Copy:
 		return m.copyAnswer()
+	case keys.ShowSources:
+		m.browse()
+	case keys.CancelNew, keys.RunNow:
+		if !key.IsRepeat {
+			return m.actOnTask(action)
+		}
 	case keys.Help:
 		return request(ShowHelp{})
 	default:
@@ -59,10 +68,17 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 }
 
 // Scroll takes the wheel.
-func (m *Model) Scroll(lines int) { m.transcript.Scroll(lines) }
+func (m *Model) Scroll(lines int) {
+	if m.browser != nil {
+		m.browser.Scroll(lines)
+	} else {
+		m.transcript.Scroll(lines)
+	}
+}
 
 // Paste adds to the draft. Paths of files become mentions.
 func (m *Model) Paste(text string) {
+	m.browser = nil
 	if !m.pastePaths(text) && !m.composer.Paste(text) {
 		m.warn(fmt.Sprintf(m.text.Talk.TooLong, api.MaxTextRunes))
 	}

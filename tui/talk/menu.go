@@ -46,7 +46,7 @@ func (m *Model) completions() []completion {
 func (m *Model) commandCompletions(draft string) (found []completion) {
 	for _, command := range keys.Commands() {
 		words := command.Words()
-		c := completion{words[0], m.text.Commands[command.Name], words[0] + pick(command.TakesName, " ", "")}
+		c := completion{words[0], m.text.Commands[command.Name], words[0] + pick(command.TakesName || command.TakesNumber, " ", "")}
 		if slices.Contains(words, draft) {
 			found = slices.Insert(found, 0, c)
 		} else if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, draft) }) {

@@ -69,6 +69,7 @@ func (m *Model) record() tea.Cmd {
 // begin makes turn the one that the state line follows.
 func (m *Model) begin(turn string) {
 	m.turn, m.answering, m.failed, m.open[turn], m.notice = turn, false, false, true, notice{}
+	m.browser = nil
 	m.transcript.Follow()
 }
 

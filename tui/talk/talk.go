@@ -2,6 +2,7 @@
 package talk
 
 import (
+	"context"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,6 +13,7 @@ import (
 	"qwenaudio/tui/composer"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/sources"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/transcript"
 	"qwenaudio/tui/wire"
@@ -29,6 +31,8 @@ type (
 
 // Options are what the view works with.
 type Options struct {
+	Context      context.Context
+	Gateway      Gateway
 	Line         *wire.Line
 	SessionID    string
 	NewSessionID func() string
@@ -54,6 +58,7 @@ type Model struct {
 	theme   *theme.Theme
 	text    *assets.Text
 	keys    keys.Table
+	allKeys keys.Map
 
 	session    string
 	line       *wire.Line
@@ -87,15 +92,26 @@ type Model struct {
 	quiet         bool
 	muted         bool
 
+	work    work
+	inquiry inquiry
+	broken  map[string]string // tool servers' problems, by name
+
+	width   int
+	paned   bool // room is kept for the side pane
+	pen     sources.Pen
+	browser *sources.Browser // nil unless the sources have the keys
+	browsed string           // their turn
+
 	notice notice
 	clock  clock
 }
 
 // New returns the view of an empty conversation.
-func New(t *theme.Theme, text *assets.Text, table keys.Table, o Options) *Model {
+func New(t *theme.Theme, text *assets.Text, all keys.Map, o Options) *Model {
 	return &Model{
-		options: o, theme: t, text: text, keys: table, line: o.Line, session: o.SessionID,
-		transcript: transcript.New(t, &text.Transcript),
+		options: o, theme: t, text: text, keys: all.For(keys.InTalk), allKeys: all, line: o.Line, session: o.SessionID,
+		transcript: transcript.New(t, text),
+		pen:        sources.Pen{Theme: t, Text: &text.Sources},
 		composer:   composer.New(t, &text.Talk),
 		talkKey:    ptt.New(o.Mode, api.MaxTurnSeconds*time.Second),
 		open:       map[string]bool{},
@@ -134,6 +150,12 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		m.takeFiles(msg)
 	case pathsFound:
 		m.offerPaths(msg)
+	case tasksListed:
+		m.takeTasks(msg)
+	case taskAnnounced:
+		if msg.session == m.session {
+			m.transcript.Result(msg.task, msg.turn)
+		}
 	case alarm:
 		return m.wake(msg)
 	}

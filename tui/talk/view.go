@@ -37,7 +37,10 @@ func (m *Model) Notice() string {
 }
 
 // Resize takes the room that the root model has for all of the view.
-func (m *Model) Resize(width, height int) { m.composer.Resize(width, height/4) }
+func (m *Model) Resize(width, height int) {
+	m.width = width
+	m.composer.Resize(width, height/4)
+}
 
 // Voice describes the voice for the header, the most important part first.
 func (m *Model) Voice() []string {
@@ -53,11 +56,35 @@ func (m *Model) trial() bool { return m.current().Note == api.TrialModels }
 
 // Composer returns the box below the state line, and the cursor within it.
 func (m *Model) Composer() ([]string, *tea.Cursor) {
-	return m.composer.View(pick(m.talkKey.Recording(), m.theme.Live, m.theme.Faint))
+	lines, cursor := m.composer.View(pick(m.talkKey.Recording(), m.theme.Live, m.theme.Faint))
+	return lines, pick(m.browser == nil, cursor, nil)
 }
 
-// Body returns the conversation, with the menu over its last lines.
+// Body returns the conversation and the side pane. Sources that have the keys take the place that they need.
 func (m *Model) Body(width, height int) []string {
+	left, side := m.split(width)
+	m.transcript.ListSources(width < paneWidth)
+	var lines []string
+	switch {
+	case m.browser != nil && m.browser.Previewing():
+		lines = m.browser.Preview(left-min(side, 1), height)
+	case m.browser != nil && side == 0:
+		lines = theme.Hang(" ", m.browser.List(left-2, height))
+	default:
+		lines = m.conversation(left, height)
+	}
+	if side == 0 {
+		return lines
+	}
+	lines = theme.Fill(lines, height)
+	for i, line := range m.sidePane(side, height) {
+		lines[i] = theme.Pad(theme.Clip(lines[i], left), left) + line
+	}
+	return lines
+}
+
+// conversation has the menu over its last lines.
+func (m *Model) conversation(width, height int) []string {
 	lines, menu := theme.Hang(" ", m.transcript.View(width-2, height)), m.menuView(height)
 	if len(menu) > 0 {
 		above := theme.Fill(lines, height-len(menu)-1)
@@ -87,6 +114,8 @@ func (m *Model) Hints() []keys.Hint {
 	case m.talkKey.Recording():
 		offer(true, keys.Stop, text.Discard)
 		offer(true, keys.Send, text.Send)
+	case m.browser != nil:
+		return m.browseHints()
 	case len(m.completions()) > 0:
 		offer(len(m.menu.paths) == 0, keys.Send, text.Run)
 		offer(true, keys.Complete, text.Complete)
@@ -104,6 +133,10 @@ func (m *Model) Hints() []keys.Hint {
 		offer(typing, keys.Newline, text.Newline)
 		offer(m.canTalk(), keys.Talk, text.Talk)
 		offer(busy, keys.Stop, text.Stop)
+		offer(m.transcript.CitedInView() != "", keys.ShowSources, m.text.Sources.Sources)
+		if task := m.work.target(keys.CancelNew); task != nil {
+			offer(true, keys.CancelNew, fmt.Sprintf(m.text.Tasks.Cancel, task.Number))
+		}
 		if !typing {
 			hints = append(hints, keys.Hint{Key: "/", Label: text.Commands})
 		}

@@ -5,6 +5,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"qwenaudio/tui/sources"
 	"qwenaudio/tui/theme"
 )
 
@@ -13,12 +14,17 @@ type kind int
 const (
 	said kind = iota
 	answer
-	tool
-	failedTool
 	note
 	warning
 	problem
+	// The rest have a painter.
+	act // a tool call, a task or a change of memory
+	result
+	report
 )
+
+// A painter draws an entry's body. It makes its text harmless.
+type painter func(width int) []string
 
 // gutter is the width of the column that names the speaker.
 const gutter = 6
@@ -31,6 +37,7 @@ type entry struct {
 	files       []string // the names of a question's attachments
 	growing     bool
 	interrupted bool
+	paint       painter
 
 	look  *markdown // what lines and settled were drawn with
 	lines []string  // nil when stale
@@ -56,30 +63,28 @@ func (t *Transcript) draw(e *entry) []string {
 		if e.interrupted {
 			body = append(body, t.theme.Muted.Italic(true).Render("— "+t.text.Interrupted))
 		}
+		if e.kind == answer && !e.growing && t.sourcesUnder && t.cited(e) {
+			body = append(body, sources.Pen{Theme: t.theme, Text: &t.all.Sources}.Brief(t.Sources(e.turn), t.look.width)...)
+		}
 		e.lines = theme.Hang(theme.Pad(label, gutter), body)
 	}
 	return e.lines
 }
 
 func (t *Transcript) parts(e *entry) (label string, body []string) {
-	marked := func(mark string, style lipgloss.Style) []string {
-		return theme.Hang(style.Render(mark+" "), theme.Wrap(style, e.text, t.look.width-2))
-	}
 	switch e.kind {
 	case said:
 		return t.theme.User.Bold(true).Render(t.text.You), t.drawQuestion(e)
 	case answer:
 		return t.theme.Accent.Bold(true).Render(t.text.Assistant), t.drawAnswer(e)
-	case tool:
-		return "", marked("▸", t.theme.Muted)
-	case failedTool:
-		return "", marked("▸", t.theme.Warning)
+	case act, result, report:
+		return "", e.paint(t.look.width)
 	case warning:
-		return "", marked("!", t.theme.Warning)
+		return "", marked("!", t.theme.Warning, e.text, t.look.width)
 	case problem:
-		return "", marked("✕", t.theme.Danger)
+		return "", marked("✕", t.theme.Danger, e.text, t.look.width)
 	default:
-		return "", marked("·", t.theme.Muted)
+		return "", marked("·", t.theme.Muted, e.text, t.look.width)
 	}
 }
 

@@ -16,9 +16,12 @@ func (t *Transcript) View(width, height int) []string {
 	if width != t.look.width || t.theme.Palette != t.look.palette {
 		t.look = &markdown{width: width, palette: t.theme.Palette}
 	}
-	t.height = height
+	t.height, t.citedInView = height, ""
 	var view []string
 	for at := t.first(); at.entry < len(t.entries) && len(view) < height; at = (position{at.entry + 1, 0}) {
+		if e := t.entries[at.entry]; t.cited(e) {
+			t.citedInView = e.turn
+		}
 		lines := t.block(at.entry)
 		lines = lines[min(at.line, len(lines)):]
 		view = append(view, lines[:min(len(lines), height-len(view))]...)
@@ -72,11 +75,11 @@ func (t *Transcript) move(p position, lines int) position {
 	return p
 }
 
-// block is an entry's lines, with the blank one that sets it off from the next. Tool lines stay with what is above.
+// block is an entry's lines, with the blank one that sets it off from the next. A turn's acts stay with what is above.
 func (t *Transcript) block(i int) []string {
 	e := t.entries[i]
 	lines := t.draw(e)
-	if len(lines) == 0 || i+1 == len(t.entries) || t.entries[i+1].kind == tool || t.entries[i+1].kind == failedTool {
+	if len(lines) == 0 || i+1 == len(t.entries) || t.entries[i+1].kind == act && e.turn == t.entries[i+1].turn && e.turn != "" {
 		return lines
 	}
 	// The spare capacity is kept, so that a long entry is copied only once.

@@ -2,10 +2,8 @@
 package transcript
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
@@ -17,11 +15,18 @@ import (
 type Transcript struct {
 	theme *theme.Theme
 	text  *assets.TranscriptText
+	all   *assets.Text
 
 	entries  []*entry
 	messages map[messageID]*entry
 	// replied holds the turns that have an entry which belongs below their question.
-	replied map[string]bool
+	replied   map[string]bool
+	acts      map[actID]*entry
+	results   map[string]bool           // by task
+	citations map[string][]api.Citation // by turn
+
+	sourcesUnder bool
+	citedInView  string
 
 	look   *markdown
 	height int
@@ -35,8 +40,10 @@ type messageID struct {
 }
 
 // New returns an empty Transcript.
-func New(t *theme.Theme, text *assets.TranscriptText) *Transcript {
-	return &Transcript{theme: t, text: text, messages: map[messageID]*entry{}, replied: map[string]bool{}, look: &markdown{}}
+func New(t *theme.Theme, text *assets.Text) *Transcript {
+	transcript := &Transcript{theme: t, text: &text.Transcript, all: text, look: &markdown{}}
+	transcript.Clear()
+	return transcript
 }
 
 // Begun reports that something has been said, which notes alone are not.
@@ -44,9 +51,9 @@ func (t *Transcript) Begun() bool { return len(t.messages) > 0 }
 
 // Clear forgets everything.
 func (t *Transcript) Clear() {
-	t.entries, t.top = nil, nil
-	clear(t.messages)
-	clear(t.replied)
+	t.entries, t.top, t.citedInView = nil, nil, ""
+	t.messages, t.replied, t.acts = map[messageID]*entry{}, map[string]bool{}, map[actID]*entry{}
+	t.results, t.citations = map[string]bool{}, map[string][]api.Citation{}
 }
 
 // Draft shows a message in progress: content replaces its text, or adds to it.
@@ -155,6 +162,7 @@ func (t *Transcript) Merge(history []api.Message, waiting func(turn string) bool
 		}
 		t.Final(message.TurnID, message.Role, message.Content)
 		t.Attach(message.TurnID, message.Attachments)
+		t.Cite(message.TurnID, message.Citations)
 		if message.Interrupted {
 			t.Interrupt(message.TurnID)
 		}
@@ -169,16 +177,6 @@ func (t *Transcript) Merge(history []api.Message, waiting func(turn string) bool
 		delete(before, e)
 	}
 	t.entries = append(t.entries, rest...)
-}
-
-// Tool adds a line for a finished tool call.
-func (t *Transcript) Tool(turn string, call api.ToolCall) {
-	took := time.Duration(call.DurationMs) * time.Millisecond
-	e := &entry{kind: tool, turn: turn, text: fmt.Sprintf("%s · %v", plain.Line(call.Name), max(took, time.Millisecond))}
-	if call.Failed {
-		e.kind, e.text = failedTool, e.text+" · "+t.text.ToolFailed
-	}
-	t.reply(e)
 }
 
 // Note adds a quiet remark.
@@ -212,10 +210,11 @@ func (t *Transcript) endsWith(text string) bool {
 	return len(t.entries) > 0 && t.entries[len(t.entries)-1].text == text
 }
 
-// LastAnswer returns the Markdown of the newest answer, or "".
+// LastAnswer returns the Markdown of the newest answer or task's result, or "". A result outranks its announcement.
 func (t *Transcript) LastAnswer() string {
-	for _, e := range slices.Backward(t.entries) {
-		if e.kind == answer && e.text != "" {
+	for i, e := range slices.Backward(t.entries) {
+		announces := e.kind == answer && i > 0 && t.entries[i-1].kind == result && t.entries[i-1].text != "" && t.question(e.turn) == ""
+		if (e.kind == answer || e.kind == result) && e.text != "" && !announces {
 			return e.text
 		}
 	}

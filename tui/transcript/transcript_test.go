@@ -14,7 +14,7 @@ import (
 )
 
 func newTranscript() *Transcript {
-	return New(theme.New(), &assets.TranscriptText{You: "you", Assistant: "qwen"})
+	return New(theme.New(), assets.Words[assets.Text]("", "en"))
 }
 
 func view(t *Transcript) string {
