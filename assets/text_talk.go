@@ -47,8 +47,8 @@ type ContextText struct {
 
 // MemoryText names the parts of memory, and who changed them.
 type MemoryText struct {
-	Documents, Authors map[string]string
-	List, Whole        string
+	Documents, Authors   map[string]string
+	List, Whole, Changed string
 }
 
 // Name is that of a list, or else of a document.

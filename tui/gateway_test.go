@@ -22,6 +22,7 @@ type fakeGateway struct {
 	listing chan struct{} // if set, the list waits for it
 	calls   []string
 	fetches int
+	past    fakePast
 }
 
 func (g *fakeGateway) with(change func()) {

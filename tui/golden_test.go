@@ -80,7 +80,7 @@ var scenes = map[string]func(*session){
 		s.receive(answered("1", "It is three o'clock."), untranscribed("1"), unavailable(api.NetworkDown, noNetwork))
 	},
 	"commands": func(s *session) {
-		s.receive(history(8))
+		s.receive(pastTurns(8))
 		s.write("/")
 	},
 	"tasks-empty":    noTasksYet,

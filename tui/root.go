@@ -10,6 +10,7 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/tui/approve"
+	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/ptt"
@@ -39,6 +40,8 @@ type root struct {
 	talk   *talk.Model
 	tasks  *tasks.Model
 	dialog *approve.Model
+	stored *history.Model
+	opener page // the place that stored was opened from
 	places []place
 	place  page // the one that the user is in
 	page   page // that, or one over it
@@ -129,6 +132,13 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 		return m.showModels(msg.Asked)
 	case pages.Close:
 		m.page = m.place
+	case history.Open:
+		m.opener = m.place
+		return m.show(m.stored)
+	case history.Close:
+		return m.show(m.opener)
+	case history.Resume:
+		return tea.Batch(m.talk.Resume(msg.ID), m.show(m.talk))
 	case widget.Back:
 		return m.show(m.talk)
 	case widget.Notice:

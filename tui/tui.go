@@ -7,7 +7,9 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/models"
 	"qwenaudio/tui/approve"
+	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/memory"
 	"qwenaudio/tui/ptt"
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
@@ -25,6 +27,8 @@ type (
 // A Gateway is the routes that the views call. Its methods block, so only commands call them.
 type Gateway interface {
 	talk.Gateway
+	memory.Gateway
+	history.Gateway
 	tasks.Gateway
 	approve.Gateway
 }

@@ -147,7 +147,7 @@ func TestCopy(t *testing.T) {
 	})
 }
 
-func history(turns int) api.Event {
+func pastTurns(turns int) api.Event {
 	event := api.Event{Type: api.History}
 	for i := range turns {
 		turn := fmt.Sprint(i)
@@ -163,8 +163,8 @@ func TestHistoryIsNotDoubled(t *testing.T) {
 		s.submit("early")
 		s.connect()
 		s.sent(api.Connect, api.InputMessage)
-		s.receive(history(1), heard(s.turn, "early"), answered(s.turn, "bird"), done(s.turn))
-		again := history(1)
+		s.receive(pastTurns(1), heard(s.turn, "early"), answered(s.turn, "bird"), done(s.turn))
+		again := pastTurns(1)
 		again.Messages = append(again.Messages,
 			api.Message{TurnID: "missed", Role: api.User, Content: "between"},
 			api.Message{TurnID: s.turn, Role: api.User, Content: "early"},
@@ -180,7 +180,7 @@ func TestHistoryIsNotDoubled(t *testing.T) {
 
 func TestScrollbackStaysPutWhileTextArrives(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
-		s.receive(history(5000))
+		s.receive(pastTurns(5000))
 		s.shows("answer 4999.")
 		s.send(tea.KeyPressMsg{Code: tea.KeyPgUp}, tea.MouseWheelMsg{Button: tea.MouseWheelUp})
 		before := s.screen()
@@ -198,7 +198,7 @@ func TestScrollbackStaysPutWhileTextArrives(t *testing.T) {
 func TestAFrameCostsTheSameAt5000Turns(t *testing.T) {
 	allocations := func(turns int) (n float64) {
 		converse(t, Options{}, func(s *session) {
-			s.receive(history(turns))
+			s.receive(pastTurns(turns))
 			n = testing.AllocsPerRun(5, func() { s.view() })
 		})
 		return n

@@ -6,7 +6,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/tui/approve"
+	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/memory"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/talk"
 	"qwenaudio/tui/tasks"
@@ -54,9 +56,17 @@ func (m *root) mount() {
 	m.dialog = approve.New(m.ctx, m.theme, m.keys, approve.Options{
 		Gateway: o.Gateway, Language: o.Language, Objective: m.tasks.Objective, Occupied: m.occupied,
 	})
+	review := memory.New(m.ctx, m.theme, m.text, m.keys, memory.Options{
+		Gateway: o.Gateway, Language: o.Language, LocalFiles: o.Models != nil, Pause: m.talk.Pause,
+	})
+	m.stored = history.New(m.ctx, m.theme, &m.text.Footer, m.keys, history.Options{
+		Gateway: o.Gateway, Language: o.Language, Directory: o.Hello.WorkingDirectory, Current: m.talk.Session,
+	})
 	m.places = []place{
 		{m.words.Talk, m.talk},
 		{m.words.Tasks, m.tasks},
+		{m.words.Memory, review},
+		{"", m.stored},
 	}
 }
 

@@ -95,3 +95,5 @@ func divertStderr(log *slog.Logger) (restore func(), err error) {
 		undo()
 	}, nil
 }
+
+func withTilde(path string) string { return theme.Path(path) }

@@ -16,6 +16,7 @@ const (
 	QuietCommand     = "quiet"
 	MuteCommand      = "mute"
 	NewCommand       = "new"
+	ResumeCommand    = "resume"
 	ClearCommand     = "clear"
 	CompactCommand   = "compact"
 	HistoryCommand   = "history"
@@ -36,6 +37,7 @@ func Commands() []Command {
 		{Name: QuietCommand},
 		{Name: MuteCommand, Aliases: []string{"m"}},
 		{Name: NewCommand},
+		{Name: ResumeCommand},
 		{Name: CopyCommand},
 		{Name: ClearCommand},
 		{Name: CompactCommand},

@@ -93,6 +93,12 @@ func (t Table) Arrows(label string) Hint {
 	return Hint{strings.Replace(both, "up/down", "↑↓", 1), label}
 }
 
+// Sideways labels Left and Right together.
+func (t Table) Sideways(label string) Hint {
+	both := t.Key(Left, false) + "/" + t.Key(Right, false)
+	return Hint{strings.Replace(both, "left/right", "←→", 1), label}
+}
+
 // Name spells a key as the table does. A full-width input method's space and question mark count as plain ones.
 func Name(key tea.Key) string {
 	switch name := key.String(); name {

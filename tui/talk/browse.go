@@ -41,7 +41,7 @@ func (m *Model) browseKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 
 func (m *Model) browseHints() []keys.Hint {
 	table := m.allKeys.For(keys.InSources)
-	sideways := keys.Hint{Key: table.Key(keys.Left, false) + "/" + table.Key(keys.Right, false), Label: m.text.Sources.OtherAnswer}
+	sideways := table.Sideways(m.text.Sources.OtherAnswer)
 	if m.browser.Previewing() {
 		sideways.Label = m.text.Sources.OtherSource
 	}

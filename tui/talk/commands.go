@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
 )
 
@@ -57,6 +58,8 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 		m.toggle(&m.muted, m.text.Talk.Muted, m.text.Talk.Unmuted)
 	case keys.NewCommand:
 		return m.startOver()
+	case keys.ResumeCommand:
+		return request(history.Open{})
 	case keys.ClearCommand:
 		m.Interrupt()
 		m.tell(api.ConversationClear)

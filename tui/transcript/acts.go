@@ -78,7 +78,7 @@ func took(milliseconds int64) string {
 func (t *Transcript) Remember(turn string, change api.MemoryChange) {
 	t.act(actID{turn: turn}, func(width int) []string {
 		text := &t.all.Memory
-		lines := marked("✎", t.theme.Accent, dotted(text.Name(change.Document, change.List), text.Authors[change.Author]), width)
+		lines := marked("✎", t.theme.Accent, plain.Line(fmt.Sprintf(text.Changed, text.Name(change.Document, change.List), text.Authors[change.Author])), width)
 		lines = append(lines, t.changed("− ", t.theme.Muted, change.Removed, width)...)
 		return append(lines, t.changed("+ ", lipgloss.NewStyle(), change.Added, width)...)
 	})
