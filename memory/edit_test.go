@@ -30,6 +30,7 @@ func TestAnEditChangesOnlyItsOwnBytes(t *testing.T) {
 		"the bullet stays":             {"  * a\n", "  * a", "b", "  * b\n"},
 		"the bullet is not doubled":    {"* tea\n", "tea", "- coffee", "* coffee\n"},
 		"a whole line among parts":     {"- tea\n- tea cakes\n", "- tea", "", "- tea cakes\n"},
+		"a no-break space":             {"-\u00a0tea\n", "tea", "", ""},
 		"part of a line":               {"- tea and cakes\n", "and cakes", "", "- tea \n"},
 		"lines quoted from the prompt": {"- a\r\n\r\n- b\r\n- c\r\n", "- a\n- b", "- ab", "- ab\r\n- c\r\n"},
 		"an entry that is there":       {"- Tea\n", "", "tea", "- Tea\n"},

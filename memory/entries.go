@@ -14,7 +14,7 @@ import (
 	"qwenaudio/internal/textfile"
 )
 
-var bulletPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ \t]*(?:[-*+]|\d{1,3}[.)])(?:[ \t]+|$)`) })
+var bulletPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ \t]*(?:[-*+]|\d{1,3}[.)])(?:[\t\p{Zs}]+|$)`) })
 
 // bullet is the list marker that opens line, with the space around it.
 func bullet(line string) string { return bulletPattern().FindString(line) }

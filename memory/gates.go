@@ -102,7 +102,7 @@ func (e *evidence) judge(edit api.MemoryEdit) (_ patch, reason string) {
 	switch {
 	case CodeOf(err) == Sensitive:
 		return p, sensitive
-	case err != nil:
+	case err != nil && CodeOf(err) != Full:
 		return p, string(CodeOf(err))
 	case len(removed)+len(added) == 0:
 		return p, noChange
@@ -116,6 +116,9 @@ func (e *evidence) judge(edit api.MemoryEdit) (_ patch, reason string) {
 		return p, notSaid
 	case slices.ContainsFunc(removed, func(line string) bool { return e.written[bare(line)] >= source.At }):
 		return p, editedSince
+	case err != nil:
+		e.full = err
+		return p, string(Full)
 	}
 	p.words = source.Text
 	return p, ""

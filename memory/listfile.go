@@ -113,10 +113,19 @@ func (o object) get(name string, value any) error {
 	return json.Unmarshal(o[name], value)
 }
 
+// time is 0 for what is not a number, since a time only orders the lists.
+func (o object) time(name string) int64 {
+	var number json.Number
+	_ = o.get(name, &number)
+	ms, _ := number.Float64()
+	return int64(ms)
+}
+
 func parseList(key string, stored object) (List, error) {
 	list := List{key: key, stored: stored}
 	var items []json.RawMessage
-	err := errors.Join(stored.get("name", &list.Name), stored.get("items", &items), stored.get("createdAt", &list.createdAt), stored.get("updatedAt", &list.UpdatedAt))
+	err := errors.Join(stored.get("name", &list.Name), stored.get("items", &items))
+	list.createdAt, list.UpdatedAt = stored.time("createdAt"), stored.time("updatedAt")
 	list.Name = plain.Line(cmp.Or(list.Name, key))
 	for _, encoded := range items {
 		item := Item{stored: encoded}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,6 +33,7 @@ type Message struct {
 }
 
 // Reconcile has a model find what a conversation left unsaved, and writes as much of that as can be trusted.
+// It fails with Full if some of that did not fit.
 func (s *Store) Reconcile(ctx context.Context, model Model, messages []Message) (outcome Outcome, err error) {
 	for range reconcileAttempts {
 		if outcome, err = s.reconcileOnce(ctx, model, messages); CodeOf(err) != Stale {
@@ -62,11 +64,10 @@ func (s *Store) reconcileOnce(ctx context.Context, model Model, messages []Messa
 			return errChangedMeanwhile
 		}
 		patches, reason := now.vet(proposals)
-		if outcome.Reason = reason; reason != "" {
-			return nil
+		if outcome.Reason = reason; reason == "" {
+			outcome, err = s.patch(patches)
 		}
-		outcome, err = s.patch(patches)
-		return err
+		return cmp.Or(err, now.full)
 	})
 	return outcome, err
 }
@@ -84,6 +85,8 @@ type evidence struct {
 	written map[string]int64
 	// saved are the turns in which the voice wrote to a document itself.
 	saved map[string]bool
+	// full is set once something that passed every gate has found no room.
+	full error
 }
 
 type removal struct {

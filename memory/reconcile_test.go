@@ -100,6 +100,12 @@ func TestAHandEditMadeWhileTheModelThinksStands(t *testing.T) {
 	h.expect("MEMORY.md", "- Lives in Nice\n")
 }
 
+func TestWhatFindsNoRoomIsReported(t *testing.T) {
+	h := newHome(t, strings.Repeat("x", factsLimit))
+	_, err := h.Reconcile(context.Background(), answering(appending("memory", "Has a cat")), said("I have a cat"))
+	same(t, CodeOf(err), Full)
+}
+
 func TestTheModelSeesNoSecretAndTheAuditNoText(t *testing.T) {
 	h := newHome(t, "- The door code is 4821\n")
 	outcome, err := h.Reconcile(context.Background(), func(_ context.Context, _, text string) (string, error) {

@@ -160,7 +160,7 @@ func (d document) accepts(before, after string) error {
 		return errSecret
 	}
 	if size(after) > max(d.limit, size(before)) {
-		return refuse(Full, "%s is full (%d of %d characters), so nothing was written: forget something, or review a tidy-up with `qwenaudio memory tidy %s`",
+		return refuse(Full, "%s is full (%d of %d characters), so this was not written: forget something, or review a tidy-up with `qwenaudio memory tidy %s`",
 			filepath.Base(d.path), size(before), d.limit, d.name)
 	}
 	return nil

@@ -67,7 +67,7 @@ func TestAFullDocumentOffersATidyUpThatIsReviewedFirst(t *testing.T) {
 	home := testkit.NewHome(t, model.Env()...)
 	full := strings.Repeat("- Likes tea\n", 664) + "- Has got a cat which is black\n"
 	writeData(t, home, "MEMORY.md", full)
-	run(home.Command("memory", "add", "Rides a bike")).expect(t, 1, "is full (7998 of 8000 characters), so nothing was written")
+	run(home.Command("memory", "add", "Rides a bike")).expect(t, 1, "is full (7998 of 8000 characters), so this was not written")
 	holdsAll(t, home.Run("memory", "tidy"), "-- Likes tea", "+- Has a black cat")
 	if contentOf(home, "MEMORY.md") != full {
 		t.Error("it was written without a yes")

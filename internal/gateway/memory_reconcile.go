@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/api"
 	"qwenaudio/memory"
 	"qwenaudio/session"
 )
@@ -79,6 +80,9 @@ func (m *memoryFeature) reconcile(w world, id string, exchanges []session.Exchan
 	outcome, err := store.Reconcile(ctx, m.model(w, "reconciliation"), messages)
 	if err != nil && m.g.life.over.Err() != nil {
 		return
+	}
+	if memory.CodeOf(err) == memory.Full {
+		m.g.publish(api.Event{Type: api.Warning, Message: err.Error()})
 	}
 	if err != nil {
 		m.warn("memory.ledger_failed", m.ledger.Fail(id))
