@@ -63,9 +63,9 @@ func toolsAddCommand(flags *pflag.FlagSet) action {
 		if *asJSON {
 			return printJSON(listing)
 		}
-		err = listing.print(len(listing.Tools) <= briefListing)
+		listing.print(len(listing.Tools) <= briefListing)
 		fmt.Printf("\nAdded to %s. Turn tools on with `qwenaudio tools enable %s TOOL…`.\n", file.Path, name)
-		return err
+		return nil
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,8 +18,12 @@ import (
 	"qwenaudio/session/tools/external/toolfile"
 )
 
-// briefListing is how many tools a server may have for the list of all servers to show those that are off.
-const briefListing = 30
+const (
+	// briefListing is how many tools a server may have for the list of all servers to show those that are off.
+	briefListing = 30
+	// widestName keeps one long name from pushing every row aside.
+	widestName = 32
+)
 
 // A serverListing says nothing of the server's address or command, which may hold a key.
 type serverListing struct {
@@ -105,22 +108,16 @@ func printListings(listings []serverListing, whole, asJSON bool) error {
 		if i > 0 {
 			fmt.Println()
 		}
-		if err := listing.print(whole || len(listing.Tools) <= briefListing); err != nil {
-			return err
-		}
+		listing.print(whole || len(listing.Tools) <= briefListing)
 	}
 	return nil
 }
 
-func (l serverListing) print(whole bool) error {
-	rows, on := [][]string{{"TOOL", "STATE", "ABOUT"}}, 0
-	for _, tool := range l.Tools {
-		if tool.Enabled {
-			on++
-		}
-		if about, _, _ := strings.Cut(cmp.Or(tool.Problem, tool.Description), "\n"); whole || tool.Enabled {
-			rows = append(rows, []string{tool.Name, toolState(tool), plain.Clip(about, 70)})
-		}
+func (l serverListing) print(whole bool) {
+	shown := slices.DeleteFunc(slices.Clone(l.Tools), func(tool external.Listing) bool { return !tool.Enabled })
+	on := len(shown)
+	if whole {
+		shown = l.Tools
 	}
 	state := fmt.Sprintf("%d of %d tools on", on, len(l.Tools))
 	switch {
@@ -134,10 +131,14 @@ func (l serverListing) print(whole bool) error {
 		state += "; `qwenaudio tools list " + l.Name + "` shows them all"
 	}
 	fmt.Println(plain.Line(fmt.Sprintf("%s (%s): %s", l.Name, l.Kind, state)))
-	if len(rows) == 1 {
-		return nil
+	width := 0
+	for _, tool := range shown {
+		width = max(width, min(len(tool.Name), widestName))
 	}
-	return printTable(os.Stdout, rows)
+	for _, tool := range shown {
+		about, _, _ := strings.Cut(cmp.Or(tool.Problem, tool.Description), "\n")
+		fmt.Printf("  %-*s  %-14s  %s\n", width, plain.Line(tool.Name), toolState(tool), plain.Clip(plain.Line(about), 60))
+	}
 }
 
 func toolState(tool external.Listing) string {

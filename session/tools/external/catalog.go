@@ -8,11 +8,11 @@ import (
 
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
+	"qwenaudio/session/tools/external/openapi"
 )
 
 const (
 	catalogVersion = 1
-	maxSchemaBytes = 16 << 10
 	maxDescription = 1200
 )
 
@@ -38,7 +38,7 @@ func (t target) tidy(offers []Offer) []Offer {
 		offer.Schema = json.RawMessage(t.secrets.Hide(string(offer.Schema)))
 		switch {
 		case offer.Problem != "":
-		case len(offer.Schema) > maxSchemaBytes:
+		case len(offer.Schema) > openapi.MaxSchemaBytes:
 			offer.Problem = "its schema is over the limit of 16 KiB"
 		case !json.Valid(offer.Schema):
 			offer.Problem = "its schema does not describe an object"

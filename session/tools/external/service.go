@@ -56,7 +56,11 @@ func (t target) openService() (link, []Offer, error) {
 }
 
 func (s *service) call(ctx context.Context, tool string, given arguments, limits limits) (result, error) {
-	request, err := s.operations[tool].Request(ctx, s.base, given)
+	operation, ok := s.operations[tool]
+	if !ok || operation.Writes() && !limits.writes { // the offer came from a kept catalog
+		return result{}, errRetired
+	}
+	request, err := operation.Request(ctx, s.base, given)
 	if err != nil {
 		return result{}, tools.Errorf("invalid_arguments", "%s: %v", tool, err)
 	}

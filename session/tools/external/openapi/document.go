@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,6 +19,7 @@ import (
 	"github.com/pb33f/libopenapi/index"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/safefile"
 )
 
 const (
@@ -80,12 +80,9 @@ func Load(path string) (API, error) {
 }
 
 func parse(path string) (*yaml.Node, error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxDocumentBytes) {
-		return nil, fmt.Errorf("%s must be a file of at most %d MiB", path, maxDocumentBytes>>20)
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+	content, err := safefile.Read(path, maxDocumentBytes)
+	if content == nil {
+		return nil, cmp.Or(err, fmt.Errorf("its document %s is not there", path))
 	}
 	spec, err := datamodel.ExtractSpecInfoWithConfig([]byte(plain.Decode(content)), &datamodel.DocumentConfiguration{SkipJSONConversion: true})
 	switch {

@@ -13,8 +13,12 @@ import (
 	"github.com/pb33f/go-yaml"
 )
 
-// bodyArgument is the argument that becomes the request's body.
-const bodyArgument = "body"
+const (
+	// MaxSchemaBytes is the most that a model is given for one tool. A larger schema loses its inner descriptions.
+	MaxSchemaBytes = 16 << 10
+	// bodyArgument is the argument that becomes the request's body.
+	bodyArgument = "body"
+)
 
 // An Operation is one method on one path.
 type Operation struct {
@@ -70,7 +74,10 @@ func (d document) describe(o *Operation, node *yaml.Node, shared []*yaml.Node) e
 		}
 		parameters = append(parameters, body...)
 	}
-	return d.takeArguments(o, parameters)
+	if err := o.takeArguments(&inliner{document: d}, parameters); err != nil || len(o.Schema) <= MaxSchemaBytes {
+		return err
+	}
+	return o.takeArguments(&inliner{document: d, terse: true}, parameters)
 }
 
 // parameters lets a later one replace an earlier, as an operation's does its path's.
@@ -105,8 +112,8 @@ func (d document) body(o *Operation, node *yaml.Node) ([]parameter, error) {
 }
 
 // takeArguments makes the schema. It leaves out optional parameters that we cannot send.
-func (d document) takeArguments(o *Operation, parameters []parameter) (err error) {
-	inliner := inliner{document: d}
+func (o *Operation) takeArguments(inliner *inliner, parameters []parameter) (err error) {
+	o.Headers, o.parameters = nil, nil
 	properties, required := schema{}, []string{}
 	for _, p := range parameters {
 		if p.In == "header" || p.In == "cookie" {

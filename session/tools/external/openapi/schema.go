@@ -17,6 +17,7 @@ type schema map[string]any
 // An inliner writes out one operation's schemas with no references, since few models follow them.
 type inliner struct {
 	document
+	terse        bool // with no descriptions
 	count, depth int
 }
 
@@ -51,7 +52,7 @@ func (in *inliner) inline(node *yaml.Node, within []string) (schema, error) {
 		if err != nil {
 			return nil, err
 		}
-		if value != nil {
+		if value != nil && (keyword != "description" || !in.terse) {
 			result[keyword] = value
 		}
 	}

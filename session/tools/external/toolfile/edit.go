@@ -5,17 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"qwenaudio/internal/plain"
-	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/textfile"
 )
 
 // Draft is the server that Add would write.
@@ -123,44 +119,22 @@ func (d *draft) remove(path string) {
 
 // edit changes one server in place. It leaves alone a file that it cannot read, or could not read afterwards.
 func (f File) edit(name string, change func(*draft)) error {
-	if target, err := filepath.EvalSymlinks(f.Path); err == nil {
-		f.Path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(f.Path), safefile.DirMode); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Dir(f.Path), flock.SetFlag(os.O_RDONLY)) // the directory, so that no lock file is left in the user's bundle
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	content, err := f.content()
-	if err != nil {
-		return err
-	}
-	text := cmp.Or(strings.TrimSpace(plain.Decode(content)), "{\n  \"version\": 1\n}")
-	before, err := f.parse(text)
-	if err != nil {
-		return err
-	}
-	if key, ok := repeatedKey(gjson.Parse(text)); ok {
-		return fmt.Errorf("%s has the key %q twice in one object: delete one", f.Path, key)
-	}
-	servers, tools := f.Kind.keys()
-	d := &draft{text: text, server: servers + ".:" + gjson.Escape(name), before: before}
-	d.tools = d.server + "." + tools
-	if change(d); d.err != nil {
-		return d.err
-	}
-	after, err := f.parse(d.text)
-	if err := cmp.Or(err, newProblem(name, before, after)); err != nil {
-		return err
-	}
-	text = laidOutLike(text, d.text) + "\n"
-	if bytes.Contains(content, []byte("\r\n")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	return safefile.Replace(f.Path, []byte(text))
+	return textfile.Update(f.Path, func(saved string) (string, error) {
+		text := cmp.Or(strings.TrimSpace(textfile.Unix(saved)), "{\n  \"version\": 1\n}")
+		before, err := f.parse(text)
+		if err != nil {
+			return "", err
+		}
+		if key, ok := repeatedKey(gjson.Parse(text)); ok {
+			return "", fmt.Errorf("%s has the key %q twice in one object: delete one", f.Path, key)
+		}
+		servers, tools := f.Kind.keys()
+		d := &draft{text: text, server: servers + ".:" + gjson.Escape(name), before: before}
+		d.tools = d.server + "." + tools
+		change(d)
+		after, err := f.parse(d.text)
+		return strings.ReplaceAll(laidOutLike(text, d.text)+"\n", "\n", textfile.LineEnd(saved)), cmp.Or(d.err, err, newProblem(name, before, after))
+	})
 }
 
 // newProblem is one that an edit would give a sound server.

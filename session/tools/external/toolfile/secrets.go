@@ -2,6 +2,7 @@ package toolfile
 
 import (
 	"encoding/json"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -29,11 +30,18 @@ var secretName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(key|token|secret|pass(word|wd)?|auth(orization)?|credentials?|cookie)$`)
 })
 
-// findSecrets takes every variable that was filled in, unless it is a path, and what is written out under a name such as API_KEY.
+// findSecrets takes every variable that was filled in, unless it is a path, any password
+// in a URL, and what is written out under a name such as API_KEY.
 func findSecrets(e Endpoint, variables map[string]string) (secrets Secrets) {
 	for name, value := range variables {
 		if !slices.Contains(inherited, name) && !isPath(value) {
 			secrets.add(value)
+		}
+	}
+	for _, value := range slices.Concat(e.Args, slices.Collect(maps.Values(e.Env))) {
+		if address, err := url.Parse(value); err == nil {
+			password, _ := address.User.Password()
+			secrets.add(password)
 		}
 	}
 	named := func(name, value string) {
@@ -50,7 +58,7 @@ func findSecrets(e Endpoint, variables map[string]string) (secrets Secrets) {
 	for i, arg := range e.Args {
 		if name, value, ok := strings.Cut(arg, "="); ok {
 			named(name, value)
-		} else if i > 0 && strings.HasPrefix(e.Args[i-1], "-") {
+		} else if i > 0 && strings.HasPrefix(e.Args[i-1], "-") && !strings.Contains(e.Args[i-1], "=") {
 			named(e.Args[i-1], arg)
 		}
 	}

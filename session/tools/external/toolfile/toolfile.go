@@ -6,20 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"qwenaudio/config"
-	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
-const (
-	maxFileBytes = 1 << 20
-	maxServers   = 8
-)
+const maxServers = 8
 
 // A Kind is the protocol of a file's servers.
 type Kind string
@@ -51,24 +46,11 @@ func Files(settings config.Values) []File {
 
 // Read returns the file's servers by name. A mistake inside one is that server's Problem, and spares the others.
 func (f File) Read() ([]Server, error) {
-	content, err := f.content()
+	text, err := textfile.Read(f.Path)
 	if err != nil {
 		return nil, err
 	}
-	return f.parse(plain.Decode(content))
-}
-
-func (f File) content() ([]byte, error) {
-	info, err := os.Stat(f.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%s must be a file of at most 1 MiB", f.Path)
-	}
-	return os.ReadFile(f.Path)
+	return f.parse(text)
 }
 
 func (f File) parse(text string) (servers []Server, err error) {
