@@ -50,10 +50,14 @@ type entry struct {
 type program struct {
 	Command   string
 	Variables []string // each may give its path
-	Packages  []string // on npm, as name@version; the first holds Command
+	Package   string   // on npm, as name@version
 	Script    string   // the address of its maker's installer, if it is not on npm
-	Minimum   string
+	// AnyNode says that it runs on older versions of Node than its package claims.
+	AnyNode bool
+	Minimum string
 }
+
+func (p program) packageName() string { return p.Package[:max(0, strings.LastIndex(p.Package, "@"))] }
 
 // switches put an agent in a permission mode.
 type switches struct {

@@ -86,7 +86,7 @@ func (a Agent) signInAdvice() string {
 	case a.Backend == generic:
 		return "check its model and key in its own CLI"
 	}
-	return fmt.Sprintf("run `%s` to set its model and key", a.LoginCommand())
+	return fmt.Sprintf("run `%s` to set its model and key", a.loginCommand())
 }
 
 // reasonOf joins an error's message with the details that some agents put in its data.

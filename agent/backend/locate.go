@@ -101,10 +101,10 @@ func (w World) lookPath(name string) string {
 // versionOf reads the manifest of the package that holds a program. Asking the program would take seconds.
 func versionOf(path string, p program) string {
 	path, _ = filepath.EvalSymlinks(path)
-	for dir := filepath.Dir(path); len(p.Packages) > 0 && strings.Contains(dir, "node_modules"); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); strings.Contains(dir, "node_modules"); dir = filepath.Dir(dir) {
 		var manifest struct{ Name, Version string }
 		content, _ := os.ReadFile(filepath.Join(dir, "package.json"))
-		if json.Unmarshal(content, &manifest) == nil && strings.HasPrefix(p.Packages[0], manifest.Name+"@") {
+		if json.Unmarshal(content, &manifest) == nil && manifest.Name == p.packageName() {
 			return manifest.Version
 		}
 	}

@@ -3,32 +3,71 @@ package backend
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/safefile"
 )
-
-// An object is a part of an agent's own configuration.
-type object = map[string]any
 
 // openCodeInline outranks OpenCode's files, the project's too, and leaves them as they are.
 const openCodeInline = "OPENCODE_CONFIG_CONTENT"
 
-func (a Agent) configureOpenCode(l launch) error {
-	rule := map[string]any{config.AskMode: object{"edit": "ask", "bash": "ask"}, config.FullMode: nil}[a.Mode]
-	if rule == nil {
+func (a Agent) configureOpenCode(l *launch) error {
+	if a.Mode != config.AskMode && !a.Provisioned {
 		return nil
 	}
 	inline := object{}
 	if own := l.env[openCodeInline]; own != "" && (json.Unmarshal([]byte(own), &inline) != nil || inline == nil) {
-		return failf(codeConfig, "%s must be a plain JSON object for the mode %s to be added to it", openCodeInline, a.Mode)
+		return failf(codeConfig, "%s must be a plain JSON object, since we add to it", openCodeInline)
 	}
-	// The rules of one of its agents outrank the general ones.
-	agents := object{}
-	for _, name := range []string{"build", "general", cmp.Or(a.role, "build")} {
-		agents[name] = object{"permission": rule}
+	if a.Provisioned {
+		merge(inline, a.provisionOpenCode(l))
 	}
-	merge(inline, object{"permission": rule, "agent": agents})
+	if a.Mode == config.AskMode {
+		// The rules of one of its agents outrank the general ones.
+		rules := object{"permission": object{"edit": "ask", "bash": "ask"}}
+		merge(inline, rules)
+		merge(inline, object{"agent": object{"build": rules, "general": rules, cmp.Or(a.role, "build"): rules}})
+	}
 	l.env[openCodeInline] = encode(inline)
+	return nil
+}
+
+func (a Agent) provisionOpenCode(l *launch) object {
+	model := bailian + "/" + a.bailianModel()
+	settings := object{
+		"$schema": "https://opencode.ai/config.json",
+		"provider": object{bailian: object{
+			"npm": "@ai-sdk/openai-compatible", "name": "Bailian",
+			"options": object{"baseURL": a.bailianURL(), "apiKey": "{env:" + config.DashScopeKey.Name + "}"},
+			"models":  object{a.bailianModel(): object{"limit": object{"context": bailianContextTokens, "output": bailianOutputTokens}}},
+		}},
+		"enabled_providers": []string{bailian}, "model": model, "small_model": model, "share": "disabled", "autoupdate": false,
+	}
+	maps.Copy(l.env, a.ownFiles())
+	l.files[l.env["OPENCODE_CONFIG"]] = encode(settings) // for ResumeCommand
+	users, ours := cmp.Or(l.env["XDG_CONFIG_HOME"], a.world.path("~/.config")), a.world.private(openCode, bailian, "config")
+	l.env["XDG_CONFIG_HOME"] = ours
+	delete(l.env, "OPENCODE_CONFIG_DIR")
+	l.prepare = func(*process) error { return linkAllBut(openCode, users, ours) }
+	return settings
+}
+
+// linkAllBut mirrors a directory of settings. OpenCode writes to its own folder
+// there as it starts, while the commands that it runs, such as git, need the others.
+func linkAllBut(name, from, to string) error {
+	if err := os.MkdirAll(to, safefile.DirMode); err != nil {
+		return err
+	}
+	entries, _ := os.ReadDir(from) // a new account has none
+	for _, entry := range entries {
+		if source := filepath.Join(from, entry.Name()); entry.Name() != name && !strings.HasPrefix(to, source+"/") {
+			_ = os.Symlink(source, filepath.Join(to, entry.Name())) // most are there from the last time
+		}
+	}
 	return nil
 }
 
@@ -41,9 +80,4 @@ func merge(into, from object) {
 			into[key] = value
 		}
 	}
-}
-
-func encode(configuration object) string {
-	encoded, _ := json.MarshalIndent(configuration, "", "  ") // it holds only what JSON can
-	return string(encoded)
 }

@@ -122,7 +122,7 @@ func (t *turn) question(asked callUpdate, whole json.RawMessage) api.Authorizati
 func otherArguments(input json.RawMessage) string {
 	var lines []string
 	for name, value := range decode[map[string]json.RawMessage](input) {
-		if !slices.Contains([]string{"command", "cmd", "description", "timeout"}, name) && !isEmpty(value) && string(value) != "false" {
+		if !slices.Contains([]string{"command", "cmd", "description", "timeout", "approvalId", "name"}, name) && !isEmpty(value) && string(value) != "false" {
 			lines = append(lines, "# "+name+": "+cmp.Or(decode[string](value), string(value)))
 		}
 	}

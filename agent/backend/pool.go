@@ -41,7 +41,8 @@ func (p *Pool) Open(ctx context.Context, a Agent, dir, resume string) (*Session,
 	if err != nil {
 		return nil, err
 	}
-	running, err := p.acquire(a, l, resume)
+	key := l.key(a)
+	running, err := p.acquire(a, l, key, resume)
 	if err != nil {
 		return nil, err
 	}
@@ -53,26 +54,25 @@ func (p *Pool) Open(ctx context.Context, a Agent, dir, resume string) (*Session,
 	if ctx.Err() == nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.failures[l.key(a)] = err
+		p.failures[key] = err
 	}
 	return s, err
 }
 
-func (p *Pool) acquire(a Agent, l launch, resume string) (*process, error) {
+func (p *Pool) acquire(a Agent, l *launch, key, resume string) (*process, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
 		return nil, errClosed
 	}
-	key := l.key(a)
 	if !a.world.Settings.On(config.BackendShared) {
 		key += rand.Text()
 	}
 	running := p.find(key)
 	if running == nil {
 		running = newProcess(a, l, key, p.log)
+		go p.keep(running, p.retire(l.state))
 		p.processes = append(p.processes, running)
-		go p.keep(running)
 	}
 	for _, other := range p.processes {
 		if other != running {
@@ -87,19 +87,32 @@ func (p *Pool) acquire(a Agent, l launch, resume string) (*process, error) {
 
 func (p *Pool) find(key string) *process {
 	for _, running := range p.processes {
-		if running.key == key && running.life.Err() == nil && !running.disconnected() {
+		if running.key == key && !running.retired && running.life.Err() == nil && !running.disconnected() {
 			return running
 		}
 	}
 	return nil
 }
 
-func (p *Pool) keep(running *process) {
-	running.run()
+// retire has the processes that hold some state leave as soon as their work is done.
+func (p *Pool) retire(state string) (rivals []*process) {
+	for _, other := range p.processes {
+		if state != "" && other.launch.state == state {
+			other.retired, rivals = true, append(rivals, other)
+			if other.users == 0 {
+				other.end(errIdle)
+			}
+		}
+	}
+	return rivals
+}
+
+func (p *Pool) keep(running *process, rivals []*process) {
+	running.run(rivals)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool { return other == running })
-	if codeOf(running.exit) != "" {
+	if codeOf(running.exit) != "" && running.agent.world.Settings.On(config.BackendShared) {
 		p.failures[running.key] = running.exit
 	}
 	if running.idle != nil {
@@ -114,7 +127,7 @@ func (p *Pool) release(running *process) {
 		return
 	}
 	// One that never opened a session may have read settings that the user is about to mend.
-	if !running.served.Load() || !running.agent.world.Settings.On(config.BackendShared) {
+	if !running.served.Load() || running.retired || !running.agent.world.Settings.On(config.BackendShared) {
 		running.end(errIdle)
 		return
 	}

@@ -3,7 +3,6 @@ package backend
 import (
 	"cmp"
 	"context"
-	"io"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -26,7 +25,7 @@ const stopGrace = time.Second
 // A process is one running agent, which serves any number of sessions.
 type process struct {
 	agent  Agent // the one that started it; others may differ in name, model or role
-	launch launch
+	launch *launch
 	key    string
 	log    *slog.Logger
 	output tail
@@ -44,8 +43,9 @@ type process struct {
 	exit   error
 
 	// Under the pool's lock.
-	users int
-	idle  *time.Timer
+	users   int
+	retired bool // it gets no more sessions, and ends with its last
+	idle    *time.Timer
 
 	mu       sync.Mutex
 	children []*proc.Child
@@ -54,7 +54,7 @@ type process struct {
 	parked   map[string][]byte
 }
 
-func newProcess(a Agent, l launch, key string, log *slog.Logger) *process {
+func newProcess(a Agent, l *launch, key string, log *slog.Logger) *process {
 	p := &process{
 		agent: a, launch: l, key: key, log: log.With("backend", a.Backend),
 		ready: make(chan struct{}), hungUp: make(chan struct{}), exited: make(chan struct{}),
@@ -64,9 +64,9 @@ func newProcess(a Agent, l launch, key string, log *slog.Logger) *process {
 	return p
 }
 
-// run is the whole life of the process.
-func (p *process) run() {
-	err := p.prepare()
+// run is the whole life of the process, which begins once its rivals have exited.
+func (p *process) run(rivals []*process) {
+	err := p.prepare(rivals)
 	if err == nil {
 		err = p.serve()
 	}
@@ -79,9 +79,16 @@ func (p *process) run() {
 	close(p.exited)
 }
 
-func (p *process) prepare() error {
+func (p *process) prepare(rivals []*process) error {
+	for _, rival := range rivals {
+		select {
+		case <-rival.exited:
+		case <-p.life.Done():
+			return p.life.Err()
+		}
+	}
 	for _, missing := range p.agent.downloads {
-		if err := p.agent.world.download(p.life, missing, io.Discard); err != nil {
+		if err := p.agent.world.download(p.life, missing); err != nil {
 			return err
 		}
 	}
@@ -90,7 +97,10 @@ func (p *process) prepare() error {
 			return err
 		}
 	}
-	return os.MkdirAll(p.agent.Workspace, safefile.DirMode)
+	if err := os.MkdirAll(p.agent.Workspace, safefile.DirMode); err != nil || p.launch.prepare == nil {
+		return err
+	}
+	return p.launch.prepare(p)
 }
 
 // serve returns once the agent has exited, with the error to report if nobody asked it to.

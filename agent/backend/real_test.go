@@ -35,27 +35,70 @@ func TestRealCodex(t *testing.T) {
 	u.overrideModel(u.work(), "m1", "m1")
 }
 
+func TestRealOpenClaw(t *testing.T) {
+	if !*allAgents {
+		t.Skip("needs -all-agents")
+	}
+	u := newUser(t, agents.BareOpenClaw(t), agents.NewModel(t).Bailian("qwen3.7-max")...)
+	u.expect(u.answer("[[model]]"), "qwen3.7-max")
+	id := u.work()
+	if _, err := os.Stat(filepath.Join(u.world.Environment["HOME"], ".openclaw")); err == nil {
+		t.Error("the user's own directory was touched")
+	}
+
+	// Left to itself, it would take up work that its gateway's end cut short.
+	l := &listener{}
+	cancel := u.begin(u.open(id), "[[say Working on it.]] [[wait "+u.project+"/gate]] [[write replayed yes]]", l)
+	testkit.Eventually(t, "work", func() bool { return l.said() != "" })
+	u.restart()
+	cancel()
+	u.save(filepath.Join(u.project, "gate"), "")
+	if u.answer("[[sleep 20s]]"); u.file("replayed") != "" {
+		t.Error("it went on unasked")
+	}
+
+	u.world.Settings["DASHSCOPE_API_KEY"], u.world.Environment["DASHSCOPE_API_KEY"] = "sk-wrong-key", "sk-wrong-key"
+	_, err := u.open("").Prompt(t.Context(), "[[say Hello.]]", nil, &listener{})
+	u.expectError(err, "DASHSCOPE_API_KEY")
+}
+
+func TestOpenCodeIsSetUpForBailianApartFromTheUsersOwn(t *testing.T) {
+	u := newUser(t, agents.BareOpenCode(t), agents.NewModel(t).Bailian("qwen3.7-max")...)
+	settings := filepath.Join(u.world.Environment["HOME"], ".config")
+	const own = `{"model": "mine/own", "permission": "allow"}`
+	u.save(filepath.Join(settings, "opencode", "opencode.json"), own)
+	u.save(filepath.Join(settings, "git", "config"), "[user]\nname = Kept\n")
+
+	l := u.tell(u.open(""), "[[run git config user.name > name]] [[model]]", api.Once)
+	u.expect(u.agent().Mode+" "+l.asked().Subject, "ask git config")
+	u.expect(l.said()+" "+u.file("name"), "qwen3.7-max Kept")
+	entries, _ := os.ReadDir(filepath.Join(settings, "opencode"))
+	if now, _ := os.ReadFile(filepath.Join(settings, "opencode", "opencode.json")); string(now) != own || len(entries) != 1 {
+		t.Errorf("the user's own configuration is now %s, among %v", now, entries)
+	}
+}
+
 // work takes an agent that asks through a thread of tasks and a restart, and returns the thread's session.
 func (u *user) work() (sessionID string) {
 	s := u.open("")
 	l := u.tell(s, "[[write a.txt first]] [[say Written.]]", api.Once)
 	u.expect(u.file("a.txt"), "first\n")
-	u.expect(l.asked().Summary, "a.txt", "first")
+	if u.agent().Backend != "openclaw" { // which asks about commands alone
+		u.expect(l.asked().Summary, "a.txt", "first")
+	}
 	u.expect(l.said(), "Written.")
-	u.Logf("asked %+v; did %+v", l.questions, l.steps)
 
 	command := "touch " + filepath.Join(u.project, "refused")
 	l = u.tell(s, "[[run "+command+"]]", api.Reject)
 	u.expect(l.asked().Category+" "+l.asked().Summary, "run ", command)
-	u.Logf("asked %+v; did %+v", l.questions, l.steps)
 	if _, err := os.Stat(filepath.Join(u.project, "refused")); err == nil {
 		u.Error("a refused command ran")
 	}
 
 	s.Close()
 	s = u.open(s.ID())
-	u.save(filepath.Join(u.project, "slow"), "#!/bin/sh\necho $$ > "+u.project+"/pid\nexec sleep 600\n")
-	cancel := u.begin(s, "[[run "+u.project+"/slow]]", &listener{decision: api.Once})
+	u.save(filepath.Join(u.project, "slow"), "echo $$ > "+u.project+"/pid\nexec sleep 600\n")
+	cancel := u.begin(s, "[[run sh "+u.project+"/slow]]", &listener{decision: api.Once})
 	pid := u.awaitPID("pid")
 	if !u.pool.Started(pid) {
 		u.Error("its command is not known as its own")

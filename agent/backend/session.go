@@ -19,7 +19,8 @@ type Session struct {
 	release func()
 	closing sync.Once
 
-	id   string
+	id   string // in the protocol
+	key  string // what OpenClaw restores it by
 	lost bool
 }
 
@@ -30,7 +31,7 @@ type openSession struct {
 }
 
 // ID names the session, for a later Open.
-func (s *Session) ID() string { return s.id }
+func (s *Session) ID() string { return cmp.Or(s.key, s.id) }
 
 // ContextLost reports that the session to resume could not be restored, so that this is a new one.
 func (s *Session) ContextLost() bool { return s.lost }
@@ -81,7 +82,12 @@ func (a Agent) directory(dir string) (string, error) {
 }
 
 func (s *Session) create(ctx context.Context, dir string) (offers, error) {
-	reply, err := ask[acp.NewSessionResponse](ctx, s.process, acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: dir, McpServers: []acp.McpServer{}})
+	params := acp.NewSessionRequest{Cwd: dir, McpServers: []acp.McpServer{}}
+	if s.agent.Backend == openClaw {
+		s.key = s.agent.newOpenClawKey()
+		_ = params.Meta.Set("sessionKey", s.key) // any string can be encoded
+	}
+	reply, err := ask[acp.NewSessionResponse](ctx, s.process, acp.AgentMethodSessionNew, params)
 	if s.id = string(reply.SessionId); err == nil && s.id == "" {
 		err = failf(codeProtocol, "%s opened a session with no id", s.agent.Label)
 	}

@@ -15,13 +15,15 @@ import (
 // A Status is what can be told of an agent without running it.
 type Status struct {
 	api.Agent
-	Backend     string   `json:"backend"`
-	Profile     bool     `json:"profile,omitempty"`
-	Path        string   `json:"path,omitempty"`
-	Version     string   `json:"version,omitempty"`
-	Model       string   `json:"model,omitempty"`
-	Provisioned bool     `json:"provisioned,omitempty"`
-	Notes       []string `json:"notes,omitempty"`
+	Backend     string `json:"backend"`
+	Profile     bool   `json:"profile,omitempty"`
+	Path        string `json:"path,omitempty"`
+	Version     string `json:"version,omitempty"`
+	Model       string `json:"model,omitempty"`
+	Provisioned bool   `json:"provisioned,omitempty"`
+	// Login is the command that sets its model and key.
+	Login string   `json:"login,omitempty"`
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Survey describes every backend and profile, and the default agent even if there is no such thing.
@@ -53,6 +55,7 @@ func Describe(w World, name string) Status {
 		return status
 	}
 	status.Path, status.Version, status.Notes = cmp.Or(a.program.path, a.command[0]), a.program.version, a.notes()
+	status.Login = a.loginCommand()
 	return status
 }
 
@@ -61,11 +64,13 @@ func (a Agent) notes() (notes []string) {
 		notes = append(notes, "set up by us with Bailian's "+a.bailianModel())
 	}
 	for _, missing := range a.downloads {
-		notes = append(notes, fmt.Sprintf("its first task downloads %s from npm", missing.Packages[0]))
+		notes = append(notes, fmt.Sprintf("its first task downloads %s from npm", missing.Package))
 	}
 	switch {
 	case a.entry.NeverAsks:
 		notes = append(notes, "it never asks for permission")
+	case a.Backend == openClaw && a.Mode == config.AskMode:
+		notes = append(notes, "it asks before commands, but cannot ask before it edits files")
 	case a.wantedMode == config.AskMode && a.Mode != config.AskMode:
 		notes = append(notes, "we cannot turn on its asking: its own settings decide")
 	}
@@ -77,13 +82,19 @@ func (a Agent) ResumeCommand(sessionID, dir string) string {
 	if a.entry == nil || a.entry.Resume == nil || sessionID == "" {
 		return ""
 	}
-	words := slices.Concat(a.provisionedPrefix(), []string{a.programName()}, a.entry.Resume, []string{sessionID})
+	words := slices.Concat([]string{a.programName()}, a.entry.Resume, []string{sessionID})
+	if a.Provisioned {
+		words = slices.Concat([]string{"env"}, a.ownFiles().list(), words)
+	}
+	if a.Provisioned && a.Backend == openClaw { // its gateway runs only while we need it
+		words = append(words, "--local")
+	}
 	return shellquote.Join("cd", dir) + " && " + shellquote.Join(words...)
 }
 
-// LoginCommand is the shell command with which the user signs in to the agent, or chooses its model.
-func (a Agent) LoginCommand() string {
-	if a.Backend == generic {
+// loginCommand is the shell command with which the user signs in to the agent, or chooses its model.
+func (a Agent) loginCommand() string {
+	if a.Backend == generic || a.Provisioned {
 		return ""
 	}
 	return strings.Join(append([]string{shellquote.Join(a.programName())}, a.entry.Login...), " ")

@@ -19,13 +19,18 @@ func family(out *os.File) (*Child, error) {
 }
 
 func TestMain(m *testing.M) {
-	if os.Getenv("PROC_TEST_PARENT") != "" {
+	switch os.Getenv("PROC_TEST_ROLE") {
+	case "parent":
 		if child, err := family(os.Stdout); err == nil {
 			_ = child.Wait()
 		}
-		return
+	case "gateway":
+		runaway()
+	case "agent":
+		playAgent()
+	default:
+		m.Run()
 	}
-	m.Run()
 }
 
 func expectEnd(t *testing.T, start func(out *os.File) (end func())) {
@@ -56,10 +61,12 @@ func TestStopEndsGrandchildrenToo(t *testing.T) {
 	})
 }
 
-func TestNothingOutlivesAKilledParent(t *testing.T) {
+func TestNothingOutlivesAKilledParent(t *testing.T) { killParent(t, "parent") }
+
+func killParent(t *testing.T, role string) {
 	expectEnd(t, func(out *os.File) func() {
 		parent := exec.Command(os.Args[0])
-		parent.Env, parent.Stdout = append(os.Environ(), "PROC_TEST_PARENT=1"), out
+		parent.Env, parent.Stdout = append(os.Environ(), "PROC_TEST_ROLE="+role), out
 		if err := parent.Start(); err != nil {
 			t.Fatal(err)
 		}
