@@ -19,11 +19,31 @@ type hunk struct {
 func hunks(before, after string) (all []hunk) {
 	before, after = textfile.Unix(before), textfile.Unix(after)
 	at, from := 0, 0
-	for _, edit := range udiff.Lines(before, after) {
+	for _, edit := range lineEdits(before, after) {
 		at, from = at+strings.Count(before[from:edit.Start], "\n"), edit.Start
 		all = append(all, hunk{at, chomped(before[edit.Start:edit.End]), chomped(edit.New)})
 	}
 	return all
+}
+
+// lineEdits leaves the lines that both texts begin and end with out of the comparison, since most changes touch one line.
+func lineEdits(before, after string) []udiff.Edit {
+	head, tail, shorter := 0, 0, min(len(before), len(after))
+	for at := 0; at < shorter && before[at] == after[at]; at++ {
+		if before[at] == '\n' {
+			head = at + 1
+		}
+	}
+	for n := 1; n <= shorter-head && before[len(before)-n] == after[len(after)-n]; n++ {
+		if before[len(before)-n] == '\n' {
+			tail = n - 1
+		}
+	}
+	edits := udiff.Lines(before[head:len(before)-tail], after[head:len(after)-tail])
+	for i := range edits {
+		edits[i].Start, edits[i].End = edits[i].Start+head, edits[i].End+head
+	}
+	return edits
 }
 
 func chomped(text string) []string {
@@ -45,7 +65,9 @@ func changedLines(before, after string) (removed, added []string) {
 
 // Diff is a unified diff of a file's text.
 func Diff(name, before, after string) string {
-	return udiff.Unified(name, name, textfile.Unix(before), textfile.Unix(after))
+	before = textfile.Unix(before)
+	diff, _ := udiff.ToUnified(name, name, before, lineEdits(before, textfile.Unix(after)), udiff.DefaultContextLines) // the edits are of this text
+	return diff
 }
 
 // reverted takes the change from before to after out of now, which may have changed further.

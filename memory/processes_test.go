@@ -84,7 +84,10 @@ func TestAKilledWriterNeverLeavesATornFile(t *testing.T) {
 	h := newHome(t, padding+"- lists=0 .\n")
 	h.list(api.ByUser, "add", "list", "lasting")
 	random, locksLeft := rand.New(rand.NewPCG(9, 9)), 0
-	for range 200 {
+	for kill := range 200 {
+		if kill%25 == 0 {
+			h.must(os.Remove(h.path("memory-history.jsonl"))) // each writer would take longer to start
+		}
 		writer := h.writer("lists", 1<<30)
 		out, err := writer.StdoutPipe()
 		h.must(err)

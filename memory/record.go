@@ -79,7 +79,7 @@ type step struct {
 
 func newStep(r record, before, after string) step {
 	r.Edits, r.Sum = nil, checksum(after)
-	for _, edit := range udiff.Lines(before, after) {
+	for _, edit := range lineEdits(before, after) {
 		r.Edits = append(r.Edits, splice(edit))
 	}
 	return step{r, before, after}

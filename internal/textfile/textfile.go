@@ -97,6 +97,9 @@ func Join(lines []string, like string) string {
 
 // Unix has every line end in a line feed.
 func Unix(text string) string {
+	if strings.HasSuffix(text, "\n") && !strings.Contains(text, "\r") {
+		return text
+	}
 	var lines strings.Builder
 	for _, line := range Lines(text) {
 		lines.WriteString(Chomp(line))
