@@ -20,6 +20,7 @@ type fakeGateway struct {
 	agents  []api.Agent
 	refusal error         // of every change
 	listing chan struct{} // if set, the list waits for it
+	warning string
 	calls   []string
 	fetches int
 	past    fakePast
@@ -37,6 +38,11 @@ func (g *fakeGateway) Tasks(context.Context) (tasks []api.Task, _ error) {
 		<-g.listing
 	}
 	return tasks, nil
+}
+
+func (g *fakeGateway) TaskList(ctx context.Context) (api.TaskList, error) {
+	tasks, err := g.Tasks(ctx)
+	return api.TaskList{Tasks: tasks, Warning: g.warning}, err
 }
 
 func (g *fakeGateway) Agents(context.Context) (agents []api.Agent, _ error) {

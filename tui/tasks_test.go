@@ -260,6 +260,17 @@ func TestNewsThatOvertakesTheListIsKept(t *testing.T) {
 	})
 }
 
+func TestWhatTheGatewayWarnsOfIsShown(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		task := someTask(1, api.StatusCompleted, "Tidy up")
+		task.Note, s.gateway.warning = "the snapshot failed", "tasks.json was set aside"
+		s.report(task)
+		s.reconnect()
+		s.send(tab)
+		s.shows("the snapshot failed", "tasks.json was set aside")
+	})
+}
+
 func TestNoTimerRunsWhileNoTaskDoes(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.report(someTask(1, api.StatusRunning, "Tidy up"))

@@ -18,8 +18,13 @@ func taskPath(id string) string { return api.TasksPath + "/" + url.PathEscape(id
 
 // Tasks lists the tasks that are not archived, newest first.
 func (g *Gateway) Tasks(ctx context.Context) ([]api.Task, error) {
-	list, err := fetch[api.TaskList](ctx, g, http.MethodGet, api.TasksPath, nil)
+	list, err := g.TaskList(ctx)
 	return list.Tasks, err
+}
+
+// TaskList is Tasks with any warning about their file.
+func (g *Gateway) TaskList(ctx context.Context) (api.TaskList, error) {
+	return fetch[api.TaskList](ctx, g, http.MethodGet, api.TasksPath, nil)
 }
 
 // TaskDetail is all that is known of a task, named by id or number.

@@ -37,7 +37,7 @@ type words struct {
 	Choices, Confirm, Outcomes          map[api.Decision]string
 	Voice, Task, Place, More, Withdrawn string
 	Yielding, Waiting, None, Failed     string
-	Later, Scroll, Yes, Back, Aloud     string
+	Later, Scroll, Yes, Back, Answer    string
 }
 
 type request struct {

@@ -114,16 +114,20 @@ func (m *Model) choices(width int) []string {
 	return lines
 }
 
-// Hints returns the keys that work while it is Focused, other than the answers.
+// Hints returns the keys that work while it is Focused. The state line names the talk key.
 func (m *Model) Hints() []keys.Hint {
 	if m.guard.choice != "" && m.guard.sendAt.IsZero() {
 		return []keys.Hint{m.keys.Hint(keys.Send, false, m.words.Yes), m.keys.Hint(keys.Stop, false, m.words.Back)}
 	}
-	hints := []keys.Hint{m.keys.Hint(keys.Stop, false, m.words.Later)}
+	var hints []keys.Hint
+	if m.Armed() {
+		hints = append(hints, keys.Hint{Key: m.keys.Key(keys.AllowOnce, false) + "/" + m.keys.Key(keys.Reject, false), Label: m.words.Answer})
+	}
+	hints = append(hints, m.keys.Hint(keys.Stop, false, m.words.Later))
 	if m.pane.Overflows() {
 		hints = append(hints, m.keys.Arrows(m.words.Scroll))
 	}
-	return append(hints, m.keys.Hint(keys.Talk, false, m.words.Aloud))
+	return hints
 }
 
 // Reminder tells of the requests that were put aside, if there are any.

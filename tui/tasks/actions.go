@@ -37,7 +37,7 @@ type acted struct {
 
 // obstacle says why an action cannot be taken on a task, or nothing if it can.
 func (m *Model) obstacle(action keys.Action, task *api.Task) string {
-	w, active := m.words, task.Status.Active()
+	w := m.words
 	onWorktree := action == keys.ApplyTask || action == keys.DiscardTask
 	switch {
 	case action == keys.ApproveTask && task.Authorization == nil:
@@ -46,11 +46,11 @@ func (m *Model) obstacle(action keys.Action, task *api.Task) string {
 		return w.NotWaiting
 	case action == keys.CancelTask && task.Status == api.StatusCancelling:
 		return w.Stopping
-	case action == keys.CancelTask && !active && task.Status != api.StatusScheduled:
+	case action == keys.CancelTask && task.Status.Ended():
 		return w.Ended
 	case onWorktree && task.Worktree == "":
 		return w.NoWorktree
-	case active && (onWorktree || action == keys.UndoTask || action == keys.RetryTask):
+	case !task.Status.Ended() && (onWorktree || action == keys.UndoTask || action == keys.RetryTask):
 		return w.NotEnded
 	case action == keys.UndoTask && task.Worktree != "":
 		return w.NotApplied

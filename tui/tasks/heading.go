@@ -75,7 +75,7 @@ func (m *Model) facts(task *api.Task, width int) []string {
 func (m *Model) advice(task *api.Task, width int) string {
 	switch w := m.words; {
 	case stateOf(task) == asking:
-		return fmt.Sprintf(w.Asks, m.key(keys.ApproveTask), oneLine(task.Authorization.Subject, width/8))
+		return theme.Clip(fmt.Sprintf(w.Asks, m.key(keys.ApproveTask), oneLine(task.Authorization.Subject, width)), width)
 	case m.obstacle(keys.IsolateTask, task) == "":
 		return fmt.Sprintf(w.Waits, m.key(keys.IsolateTask))
 	case m.obstacle(keys.ApplyTask, task) == "":

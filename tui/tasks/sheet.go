@@ -36,11 +36,27 @@ func (s sheet) lines(record api.TaskDetail) []string {
 	case s.part == workPart:
 		return s.work(record.Steps)
 	case record.Diff != "":
-		return widget.Diff(s.theme, record.Diff, s.width)
+		return widget.Diff(s.theme, withoutHeaders(record.Diff), s.width)
 	case record.Task.Status.Active():
 		return s.prose(s.theme.Muted, s.words.ChangesLater)
 	}
-	return s.prose(s.theme.Muted, s.words.NoChanges)
+	return s.prose(s.theme.Muted, cmp.Or(record.Task.Note, s.words.NoChanges))
+}
+
+// withoutHeaders drops the lines of git's that say no more than the one that names the file.
+func withoutHeaders(diff string) string {
+	var kept strings.Builder
+	var inHeader bool
+	for line := range strings.Lines(diff) {
+		word, _, _ := strings.Cut(line, " ")
+		if word == "diff" && kept.Len() > 0 {
+			kept.WriteString("\n")
+		}
+		if inHeader = word == "diff" || inHeader && word != "@@"; !inHeader || word != "index" && word != "---" && word != "+++" {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 func (s sheet) problem(err error) []string {
@@ -90,7 +106,7 @@ func (s sheet) result(record api.TaskDetail) []string {
 		mark, style := planSign(t, step.Status)
 		plan = append(plan, theme.Hang(mark, theme.Wrap(style, plain.Line(step.Text), s.width-2))...)
 	}
-	return stack(s.prose(t.Danger, task.Error), answer, s.section(w.Plan, plan), s.section(w.Request, request), s.section(w.Said, said),
+	return stack(s.prose(t.Danger, task.Error), s.prose(t.Warning, task.Note), answer, s.section(w.Plan, plan), s.section(w.Request, request), s.section(w.Said, said),
 		s.section(w.Resume, widget.Verbatim(t.Muted, record.Resume, s.width)))
 }
 

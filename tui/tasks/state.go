@@ -73,12 +73,15 @@ func (m *Model) status(task *api.Task) string {
 	}
 }
 
-// age is how long a task has run, or else when it last changed, which stays true with no timer.
+// age is how long a task has run, or else when it last changed or is due, which stays true with no timer.
 func (m *Model) age(task *api.Task) string {
 	if task.Status.Active() && task.StartedAt > 0 {
 		return theme.Clock(max(time.Since(time.UnixMilli(task.StartedAt)), 0))
 	}
 	at := time.UnixMilli(max(task.CompletedAt, task.CreatedAt))
+	if task.Status == api.StatusScheduled && task.Schedule != nil {
+		at = time.UnixMilli(task.Schedule.At)
+	}
 	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return at.Format(m.words.Today)
 	}

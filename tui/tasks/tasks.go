@@ -2,6 +2,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -21,7 +22,7 @@ const frameTime = 125 * time.Millisecond
 
 // A Gateway is the routes that the view calls.
 type Gateway interface {
-	Tasks(context.Context) ([]api.Task, error)
+	TaskList(context.Context) (api.TaskList, error)
 	TaskDetail(ctx context.Context, id string) (api.TaskDetail, error)
 	AddTask(context.Context, api.NewTask) (api.Task, error)
 	CancelTask(ctx context.Context, id string) (api.Task, error)
@@ -34,9 +35,9 @@ type ShowRequest struct{ ID string }
 
 type (
 	listed struct {
-		link  int
-		tasks []api.Task
-		err   error
+		link int
+		api.TaskList
+		err error
 	}
 	agentsFound struct {
 		agents []api.Agent
@@ -73,7 +74,7 @@ type Model struct {
 	confirm *widget.Confirm
 
 	cursor  *tea.Cursor
-	refusal string // why the last call failed, shown whole until the next key
+	refusal string // why the last call failed, or what is wrong with the tasks' file, shown whole until the next key
 
 	frame   int
 	ticking bool
@@ -149,8 +150,8 @@ func (m *Model) fetchList() tea.Cmd {
 	m.ledger.expectList()
 	link := m.link
 	return func() tea.Msg {
-		tasks, err := m.gateway.Tasks(m.ctx)
-		return listed{link, tasks, err}
+		list, err := m.gateway.TaskList(m.ctx)
+		return listed{link, list, err}
 	}
 }
 
@@ -161,7 +162,8 @@ func (m *Model) takeList(list listed) {
 	if m.problem = ""; list.err != nil {
 		m.problem = fmt.Sprintf(m.words.NoList, list.err)
 	}
-	m.ledger.replace(list.tasks)
+	m.refusal = cmp.Or(list.Warning, m.refusal)
+	m.ledger.replace(list.Tasks)
 	m.list.Set(m.ledger.sorted())
 	m.detail.changes++
 }
