@@ -26,6 +26,9 @@ func (m *root) anyKeyTalks() bool {
 }
 
 func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
+	if m.arriving && m.echoes && key.Code == tea.KeyTab {
+		return nil
+	}
 	m.lastKey, m.notice, m.arriving = time.Now(), widget.Notice{}, false
 	m.talk.Present()
 	everywhere := m.keys.For(keys.Everywhere)
@@ -82,8 +85,8 @@ func (m *root) pageKey(key tea.KeyPressMsg) tea.Cmd {
 	return m.page.Key(key, action)
 }
 
-// turnTab changes the view. The conversation asks for releases, and unless it asks for
-// every key as well until Tab is up, some kitty versions send that release as another Tab.
+// turnTab changes the view. Asked for releases alone, as by the conversation, some kitty versions send Tab's as another Tab.
+// So that mode is left until the key is up, and a Tab that comes before the terminal has confirmed it is dropped.
 func (m *root) turnTab(steps int) tea.Cmd {
 	m.arriving = true
 	over := arrived(m.lastKey)

@@ -52,6 +52,7 @@ type root struct {
 	width, height int
 	lastKey       time.Time
 	arriving      bool // the key that changed the view may still be down
+	echoes        bool // the terminal may send its release as a press
 	env           tea.EnvMsg
 }
 
@@ -118,6 +119,9 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 	case tea.FocusMsg:
 		m.talk.Present()
 		m.dialog.Disarm()
+	case tea.KeyboardEnhancementsMsg:
+		m.echoes = msg.SupportsEventTypes() && !msg.SupportsAllKeysAsEscapeCodes()
+		return m.spread(msg)
 	case arrived:
 		m.arriving = m.arriving && !m.lastKey.Equal(time.Time(msg))
 	case tasks.ShowRequest:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/tui/wire"
@@ -299,6 +300,15 @@ func TestFullModeIsShownInTheSmallestWindow(t *testing.T) {
 		if s.report(reckless); !strings.Contains(header(), "FULL") {
 			s.Errorf("no warning in %q", header())
 		}
+	})
+}
+
+func TestTabMovesOnceWhereItsReleaseComesAsATab(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		s.send(reportsReleases, tab, tab)
+		s.shows("No tasks yet")
+		s.send(tea.KeyboardEnhancementsMsg{Flags: ansi.KittyDisambiguateEscapeCodes}, tab)
+		s.hides("No tasks yet")
 	})
 }
 

@@ -18,10 +18,10 @@ func TestATaskIsStartedApprovedAndLeftRunningByKey(t *testing.T) {
 	screen.Type("\t")
 	screen.WaitFor("No tasks yet")
 
-	proof := filepath.Join(home.Dir, "proof")
-	screen.Type("n[[run touch " + proof + "]] [[say It is **there** now.]]")
+	proof := filepath.Join(home.Dir, "data", "workspace", "proof")
+	screen.Type("n[[run touch proof]] [[say It is **there** now.]]")
 	screen.Tap(testkit.Enter)
-	screen.WaitFor("$ touch " + proof)
+	screen.WaitFor("$ touch proof")
 	screen.WaitFor("y/n answer")
 	if _, err := os.Stat(proof); err == nil {
 		t.Fatal("the command ran before it was approved")

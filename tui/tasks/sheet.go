@@ -34,7 +34,7 @@ func (s sheet) lines(record api.TaskDetail) []string {
 	case s.part == resultPart:
 		return s.result(record)
 	case s.part == workPart:
-		return s.work(record.Steps)
+		return s.work(record.Steps, cmp.Or(record.Task.Worktree, record.Task.Project))
 	case record.Diff != "":
 		return widget.Diff(s.theme, withoutHeaders(record.Diff), s.width)
 	case record.Task.Status.Active():
@@ -93,6 +93,8 @@ func (s sheet) result(record api.TaskDetail) []string {
 	var answer, request, said, plan []string
 	if task.Result != "" {
 		answer = transcript.Markdown(t, task.Result, min(s.width, theme.ProseWidth))
+	} else if !task.Status.Ended() {
+		answer = s.prose(t.Muted, w.NotYet)
 	} else if task.Error == "" {
 		answer = s.prose(t.Muted, w.NoResult)
 	}
@@ -122,15 +124,19 @@ func planSign(t *theme.Theme, status string) (mark string, text lipgloss.Style) 
 	return t.Muted.Render("○ "), text
 }
 
-func (s sheet) work(steps []api.WorkStep) []string {
+func (s sheet) work(steps []api.WorkStep, dir string) []string {
 	if len(steps) == 0 {
 		return s.prose(s.theme.Muted, s.words.NoWork)
 	}
+	relative := strings.NewReplacer("--- "+dir+"/", "--- ", "+++ "+dir+"/", "+++ ")
 	blocks := make([][]string, len(steps))
 	for i, step := range steps {
 		if step.Kind == "text" {
 			blocks[i] = s.prose(lipgloss.NewStyle(), step.Output)
 		} else {
+			if dir != "" {
+				step.Diff = relative.Replace(step.Diff)
+			}
 			blocks[i] = s.toolCall(step)
 		}
 	}

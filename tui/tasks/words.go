@@ -10,16 +10,16 @@ type words struct {
 	Keys, Done map[keys.Action]string
 	Ask        map[keys.Action]string
 
-	Title, Place, Unread, Behind, Idle, Full, Today, Date  string
-	Loading, Empty, NoMatch, NoList, NoDetail              string
-	Said, Request, Follows, Plan, Folded, NoWork, NoResult string
-	NoChanges, ChangesLater, Undone, ToApply, InWorktree   string
-	Asks, Waits, Continue, Resume                          string
-	Open, Expand, Fold, Part, Filter, Clear, Keep          string
-	Start, Field, Agent, Project, Here, Objective          string
-	NewTitle, FollowTitle, Placeholder, Started            string
-	NoAgents, Found, Choose, CarryOn                       string
-	LeftOne, LeftMany                                      string
+	Title, Place, Unread, Behind, Idle, Full, Today, Date          string
+	Loading, Empty, NoMatch, NoList, NoDetail                      string
+	Said, Request, Follows, Plan, Folded, NoWork, NoResult, NotYet string
+	NoChanges, ChangesLater, Undone, ToApply, InWorktree           string
+	Asks, Waits, Continue, Resume                                  string
+	Open, Expand, Fold, Part, Filter, Clear, Keep                  string
+	Start, Field, Agent, Project, Here, Objective                  string
+	NewTitle, FollowTitle, Placeholder, Started                    string
+	NoAgents, Found, Choose, CarryOn                               string
+	LeftOne, LeftMany                                              string
 
 	// Why an action cannot be taken.
 	NoTask, Ended, Stopping, NotEnded, NotAsking     string
