@@ -18,6 +18,7 @@ import (
 	"qwenaudio/internal/ollama"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/internal/testkit"
+	"qwenaudio/internal/testkit/agents"
 	"qwenaudio/internal/testkit/scripted"
 	"qwenaudio/internal/testkit/tiny"
 )
@@ -81,6 +82,25 @@ func TestAConversationIsRecalledExportedAndDeleted(t *testing.T) {
 		t.Errorf("its words are left in the index, or %v", err)
 	}
 	if found := recalled(t, home, "trip"); !slices.Equal(found, []string{".."}) {
+		t.Errorf("found %q", found)
+	}
+}
+
+func TestATaskIsRecalledOnceItEndsAndNotOnceItIsErased(t *testing.T) {
+	u := newTaskUser(t, agents.Scripted(t), scripted.NewLLM(t, scripted.Say("Noted.")).Env())
+	u.Run("ask", "--session", "told", "My hideout is in Zyxxqvania")
+	u.Run("memory", "add", "memory", "My hideout is in Zyxxqvania")
+	if found := recalled(t, u.Home, "hideout"); !slices.Equal(found, []string{"told"}) {
+		t.Errorf("found %q", found)
+	}
+	u.do("add", "Draw a map: my hideout is in Zyxxqvania")
+	testkit.Eventually(t, "the task's result", func() bool { return slices.Equal(recalled(t, u.Home, "map"), []string{"1"}) })
+
+	u.Run("memory", "erase", "--yes", "My hideout is in Zyxxqvania")
+	if index, err := os.ReadFile(dataFile(u.Home, "index/recall.db")); err != nil || bytes.Contains(index, []byte("xxqvan")) {
+		t.Errorf("the text is left in the index, or %v", err)
+	}
+	if found := recalled(t, u.Home, "hideout map"); found != nil {
 		t.Errorf("found %q", found)
 	}
 }
