@@ -177,6 +177,9 @@ func TestANewTaskGoesToTheAgentAndProjectThatWereChosen(t *testing.T) {
 		s.write("nIs it x? ")
 		s.send(tea.PasteMsg{Content: "one\r\ntwo"}, down, tab)
 		s.hides("Codex")
+		if at := s.view().Cursor; !strings.HasPrefix(ansi.Cut(strings.Split(s.screen(), "\n")[at.Y], at.X, 99), "this project") {
+			s.Fatalf("the cursor is at %v:\n%s", at.Position, s.screen())
+		}
 		s.gateway.refusal = errors.New("there is no project called shoo")
 		s.submit("shoo")
 		s.shows("no project called shoo", "Is it x?")

@@ -116,7 +116,7 @@ func (m *Model) finishForm(result added) tea.Cmd {
 	return widget.Inform(fmt.Sprintf(m.words.Started, result.task.Number))
 }
 
-func (m *Model) formBox(width, height int) []string {
+func (m *Model) formBox(width, height int) ([]string, *tea.Cursor) {
 	t, f, w, inner := m.theme, m.form, m.words, width-widget.BoxInset
 	objective, cursor := f.objective.View(inner)
 	title, lines := w.NewTitle, []string{objective}
@@ -131,8 +131,8 @@ func (m *Model) formBox(width, height int) []string {
 		lines = append(lines, project, "")
 		lines = append(lines, m.agentChoice(inner, height-2-len(lines))...)
 	}
-	cursor.X, cursor.Y, m.cursor = cursor.X+widget.BoxInset/2, cursor.Y+1, cursor
-	return widget.Box{Border: t.Accent, Title: t.Accent.Bold(true).Render(title)}.Draw(lines, width, min(len(lines)+2, height))
+	cursor.X, cursor.Y = cursor.X+widget.BoxInset/2, cursor.Y+1
+	return widget.Box{Border: t.Accent, Title: t.Accent.Bold(true).Render(title)}.Draw(lines, width, min(len(lines)+2, height)), cursor
 }
 
 func (m *Model) agentChoice(width, height int) (lines []string) {

@@ -64,7 +64,7 @@ func (m *Model) heading(task *api.Task, width int) []string {
 // facts are who does a task, and where.
 func (m *Model) facts(task *api.Task, width int) []string {
 	t := m.theme
-	facts := []string{strings.TrimSpace(t.Muted.Render(plain.Line(task.Agent)) + " " + m.mode(task.Mode)), t.Muted.Render(widget.Path(task.Project, width/3))}
+	facts := []string{m.agentInMode(task.Agent, task.Mode), t.Muted.Render(widget.Path(task.Project, width/3))}
 	if parent, ok := m.ledger.byID[task.ParentID]; ok {
 		facts = append(facts, t.Muted.Render(fmt.Sprintf(m.words.Follows, parent.Number)))
 	}

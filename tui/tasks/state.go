@@ -109,19 +109,32 @@ func (m *Model) mode(mode string) string {
 // Mode names the default agent and its permission mode, for the header. Any task at work in full mode outranks that.
 // The short form is the mode alone.
 func (m *Model) Mode() (long, short string) {
-	for _, agent := range m.agents.agents {
-		if agent.Default && (m.ledger.tally.unchecked == 0 || agent.Mode == fullMode) {
-			return m.theme.Muted.Render(plain.Line(agent.Name)) + " " + m.mode(agent.Mode), m.mode(agent.Mode)
-		}
-	}
-	switch {
-	case m.ledger.tally.unchecked > 0:
+	switch agent, chosen := m.defaultAgent(); {
+	case m.ledger.tally.unchecked > 0 && agent.Mode != fullMode:
 		return m.mode(fullMode), m.mode(fullMode)
+	case chosen:
+		return m.agentInMode(agent.Name, agent.Mode), m.mode(agent.Mode)
 	case m.ledger.tally.active > 0:
 		newest := m.ledger.order[0]
-		return m.theme.Muted.Render(plain.Line(newest.Agent)) + " " + m.mode(newest.Mode), m.mode(newest.Mode)
+		return m.agentInMode(newest.Agent, newest.Mode), m.mode(newest.Mode)
 	}
 	return "", ""
+}
+
+func (m *Model) agentInMode(name, mode string) string {
+	if mode == "" {
+		return m.theme.Muted.Render(plain.Line(name))
+	}
+	return m.theme.Muted.Render(plain.Line(name)) + " " + m.mode(mode)
+}
+
+func (m *Model) defaultAgent() (api.Agent, bool) {
+	for _, agent := range m.agents.agents {
+		if agent.Default {
+			return agent, true
+		}
+	}
+	return api.Agent{}, false
 }
 
 // Badge counts the tasks that have yet to end, and the unread results.

@@ -3,7 +3,6 @@ package tasks
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +20,7 @@ const (
 	// wideWindow is the least in which the list and the detail stand side by side.
 	wideWindow = 100
 	rowHeight  = 2
+	leastForm  = 4 // its two inputs, in their border
 )
 
 func (m *Model) wide() bool { return m.width >= wideWindow }
@@ -38,28 +38,22 @@ func (m *Model) Cursor() *tea.Cursor { return m.cursor }
 
 // Body returns the panes, over whatever is being asked.
 func (m *Model) Body(width, height int) []string {
-	var below []string
-	switch m.cursor = nil; {
-	case m.form != nil:
-		below = m.formBox(width, height)
-	case m.confirm != nil:
-		below = m.confirm.View(m.theme, width)
-	case m.filter != nil:
-		line, cursor := m.filter.View(width - 1)
-		cursor.X++
-		below, m.cursor = []string{" " + line}, cursor
+	dock := widget.Dock{Input: m.filter, Refusal: m.refusal}
+	// The form's list of agents gives way to a refusal.
+	refusal, _ := widget.Dock{Refusal: m.refusal}.Under(m.theme, width, 0, nil)
+	var inForm *tea.Cursor
+	if m.form != nil {
+		dock.Lines, inForm = m.formBox(width, max(height-len(refusal), min(height, leastForm)))
+	} else if m.confirm != nil {
+		dock.Lines = m.confirm.View(m.theme, width)
 	}
-	var refusal []string
-	if m.refusal != "" {
-		refusal = theme.Hang(m.theme.Danger.Render(" ✕ "), theme.Wrap(m.theme.Danger, plain.Text(m.refusal), width-4))
-		refusal = refusal[:min(len(refusal), max(height-len(below), height/2))]
+	var lines []string
+	lines, m.cursor = dock.Under(m.theme, width, height, func(height int) []string { return m.panes(width, height) })
+	if inForm != nil {
+		inForm.Y += len(lines) - len(refusal) - len(dock.Lines)
+		m.cursor = inForm
 	}
-	below = below[:max(min(len(below), height-len(refusal)), 0)]
-	room := height - len(below) - len(refusal)
-	if m.cursor != nil {
-		m.cursor.Y += room
-	}
-	return slices.Concat(m.panes(width, room), below, refusal)
+	return lines
 }
 
 func (m *Model) panes(width, height int) []string {
@@ -152,8 +146,8 @@ func (m *Model) row(task *api.Task, selected bool, digits, width int) []string {
 	if task.Status != api.StatusCompleted && stateOf(task) != state(api.StatusRunning) {
 		status = m.status(task)
 	}
-	if task.Mode == fullMode && task.Status.Active() {
-		mode = t.Danger.Bold(true).Render(m.words.Full)
+	if agent, _ := m.defaultAgent(); task.Status.Active() && task.Mode != agent.Mode {
+		mode = task.Mode // the header has the default's
 	}
 	if task.Project != "" {
 		project = t.Muted.Render(plain.Line(filepath.Base(task.Project)))
@@ -163,7 +157,7 @@ func (m *Model) row(task *api.Task, selected bool, digits, width int) []string {
 	} else if last = m.changes(task.Changes); task.Worktree != "" {
 		status = t.Dot(status, t.Warning.Render(m.words.ToApply))
 	}
-	second := bar + strings.Repeat(" ", digits+3) + t.Dot(status, mode, t.Muted.Render(plain.Line(task.Agent)), project, last)
+	second := bar + strings.Repeat(" ", digits+3) + t.Dot(status, m.agentInMode(task.Agent, mode), project, last)
 	return []string{theme.Spread(first, age, width), second}
 }
 
