@@ -36,7 +36,10 @@ func (s *Store) Erase(edit api.MemoryEdit, unindex func(text string) error) erro
 	// Words such as "yes" would take much else with them.
 	spoken = slices.DeleteFunc(spoken, func(words string) bool { return termsOf(phrase).within(termsOf(words)) == 0 })
 	for _, text := range slices.Compact(append([]string{phrase}, spoken...)) {
-		err = errors.Join(err, unindex(strings.TrimSuffix(text, "…")))
+		if start, clipped := strings.CutSuffix(text, "…"); clipped && text != phrase {
+			text = strings.TrimRightFunc(start, spacedLetter) // the index knows only whole words
+		}
+		err = errors.Join(err, unindex(text))
 	}
 	return errors.Join(notesErr, err)
 }

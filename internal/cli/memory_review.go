@@ -6,16 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 )
 
 func memoryLogCommand(flags *pflag.FlagSet) action {
@@ -132,13 +131,11 @@ func memoryEditCommand(flags *pflag.FlagSet) action {
 	})
 }
 
-// openInEditor has the shell read the editor's command, which may have options, but not the path.
 func openInEditor(path string) error {
-	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, editor, path)
+	cmd := textfile.Editor(path)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("the editor %q failed (%w): set EDITOR", editor, err)
+		return fmt.Errorf("the editor failed (%w): set VISUAL or EDITOR", err)
 	}
 	return nil
 }
