@@ -25,6 +25,7 @@ func (s *Session) confirm(run *toolRun) error {
 	}
 	question.SessionID, question.TurnID, question.Asker = run.call.SessionID, run.call.TurnID, run.tool.Name
 	request := s.desk.Post(*question)
+	close(run.held)
 	s.work.Push(func() {
 		run.asked, s.awaiting[request.ID] = true, run
 		// A turn that begins meanwhile must know what its yes would be for.

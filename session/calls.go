@@ -27,7 +27,8 @@ type toolRun struct {
 	call   tools.Call
 	shown  api.ToolCall
 	done   chan struct{}
-	result tools.Result // set before done closes
+	held   chan struct{} // closes if it has to wait for approval
+	result tools.Result  // set before done closes
 
 	asked    bool // the user, for approval
 	refused  bool
@@ -67,10 +68,11 @@ func (s *Session) startCall(t *turn, call Call) *toolRun {
 		return t.runs[at]
 	}
 	run := &toolRun{
-		turn: t, tool: t.tools.Find(call.Name), shown: api.ToolCall{ID: call.ID, Name: call.Name}, done: make(chan struct{}),
+		turn: t, tool: t.tools.Find(call.Name), shown: api.ToolCall{ID: call.ID, Name: call.Name},
+		done: make(chan struct{}), held: make(chan struct{}),
 		call: tools.Call{Arguments: json.RawMessage(call.Arguments), Unprompted: t.readOutside, Turn: s.toolView(t)},
 	}
-	refusal := t.overLimit(run)
+	refusal, earlier := t.overLimit(run), t.runs
 	t.runs = append(t.runs, run)
 	s.remember(t, record{Kind: toolCalled, Call: &call})
 	if run.tool.Show != nil && refusal == nil {
@@ -79,6 +81,7 @@ func (s *Session) startCall(t *turn, call Call) *toolRun {
 	}
 	s.broadcast(api.Event{Type: api.ToolStarted, TurnID: t.id, Tool: new(run.shown)})
 	go func() {
+		run.awaitTurn(earlier)
 		if refusal == nil {
 			refusal = s.confirm(run)
 		}
@@ -93,6 +96,17 @@ func (s *Session) startCall(t *turn, call Call) *toolRun {
 		s.work.Push(func() { s.endCall(run, result, took) })
 	}()
 	return run
+}
+
+func (run *toolRun) awaitTurn(earlier []*toolRun) {
+	for _, other := range earlier {
+		if run.tool.InOrder && other.tool.InOrder {
+			select {
+			case <-other.done:
+			case <-other.held:
+			}
+		}
+	}
 }
 
 // overLimit says why the turn may not make one more call.

@@ -73,3 +73,18 @@ func TestSourcesAreNormalisedNumberedAndStored(t *testing.T) {
 		}
 	})
 }
+
+func TestCallsThatChangeThingsKeepTheirOrder(t *testing.T) {
+	talk(t, func(u *user) {
+		order := ""
+		u.tools = tools.Set{{Name: "add", InOrder: true, Run: func(_ context.Context, call tools.Call) (any, error) {
+			time.Sleep(time.Duration(tools.Arguments[int](call)) * time.Second)
+			order += string(call.Arguments)
+			return "added", nil
+		}}}
+		u.types("Go").Call(u.Context(), []Call{{ID: "a", Name: "add", Arguments: "3"}, {ID: "b", Name: "add", Arguments: "1"}})
+		if order != "31" {
+			u.Errorf("they ran as %s", order)
+		}
+	})
+}

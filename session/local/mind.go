@@ -81,6 +81,7 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 		}
 		step.Calls = call(step.Calls)
 		request.Messages = appendStep(request.Messages, step)
+		fit(request.Messages, m.room(turn))
 	}
 	return false, errors.New("the language model kept calling tools, and never answered")
 }

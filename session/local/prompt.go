@@ -1,7 +1,10 @@
 package local
 
 import (
+	"unicode/utf8"
+
 	"qwenaudio/internal/llm"
+	"qwenaudio/internal/plain"
 	"qwenaudio/session"
 )
 
@@ -54,4 +57,23 @@ func appendStep(messages []llm.Message, step session.Step) []llm.Message {
 		results = append(results, llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: call.Result})
 	}
 	return append(append(messages, said), results...)
+}
+
+// fit shortens the longest tool results until all but the system prompt is within room. A server would cut the prompt's start instead.
+func fit(messages []llm.Message, room int) {
+	const leastKept = 200 // characters
+	for {
+		total, longest := 0, 0
+		for i := 1; i < len(messages); i++ {
+			total += session.Tokens(messages[i].Text)
+			if messages[i].Role == llm.ToolResult && (longest == 0 || len(messages[i].Text) > len(messages[longest].Text)) {
+				longest = i
+			}
+		}
+		length := utf8.RuneCountInString(messages[longest].Text)
+		if total <= room || longest == 0 || length <= leastKept {
+			return
+		}
+		messages[longest].Text = plain.Clip(messages[longest].Text, length*3/4)
+	}
 }

@@ -58,3 +58,12 @@ func TestAQuestionThatOllamaWouldCutIsRefused(t *testing.T) {
 		t.Errorf("error %v", err)
 	}
 }
+
+func TestLongResultsAreCutToFitAndTheQuestionIsNot(t *testing.T) {
+	question, page := strings.Repeat("why ", 100), strings.Repeat("word ", 4000)
+	messages := []llm.Message{{Role: llm.System}, {Role: llm.User, Text: question}, {Role: llm.ToolResult, Text: page}, {Role: llm.ToolResult, Text: "short"}}
+	fit(messages, 1000)
+	if size := session.Tokens(messages[2].Text); size > 900 || size < 600 || messages[1].Text != question || messages[3].Text != "short" {
+		t.Errorf("the page has %d tokens, beside %.20q and %q", size, messages[1].Text, messages[3].Text)
+	}
+}

@@ -36,6 +36,8 @@ type Tool struct {
 	Confirm func(call Call) *api.Authorization
 	// Outside marks results that hold outside text, after which the turn's later calls have no authority.
 	Outside bool
+	// InOrder calls wait for the turn's earlier ones that are too, unless those wait for approval: "add this, then show the list".
+	InOrder bool
 	// Repeatable tools may be called twice with the same arguments in one turn.
 	Repeatable bool
 

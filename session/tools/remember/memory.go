@@ -19,7 +19,8 @@ func Tools(store *memory.Store) tools.Set { return tools.Set{memoryTool(store), 
 
 func memoryTool(store *memory.Store) tools.Tool {
 	return tools.Tool{
-		Name: "memory",
+		Name:    "memory",
+		InOrder: true,
 		Description: "Remember, correct or forget when the user asks or states something lasting. " +
 			"Document user holds standing directions; memory holds facts. Never secrets.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["read","append","replace"]},` +

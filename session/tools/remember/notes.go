@@ -18,6 +18,7 @@ const maxItemsPerCall = 20
 func notesTool(store *memory.Store) tools.Tool {
 	return tools.Tool{
 		Name:        "notes",
+		InOrder:     true,
 		Description: "The user's named lists, such as shopping or to-do. add creates a list; clear empties it and drop deletes it, by exact name.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["lists","show","add","remove","clear","drop"]},` +
 			`"list":{"type":"string"},"items":{"type":"array","items":{"type":"string"},"maxItems":20}},"required":["action"]}`),

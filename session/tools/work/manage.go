@@ -22,6 +22,7 @@ type instruction struct {
 func (f foreman) cancel() tools.Tool {
 	return tools.Tool{
 		Name:        "cancel_agent_task",
+		InOrder:     true,
 		Description: "Stop a task.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{` + workID + `}}`),
 		Run: func(ctx context.Context, call tools.Call) (any, error) {
@@ -54,7 +55,8 @@ func suitability(action api.TaskAction) func(api.Task) bool {
 
 func (f foreman) manage() tools.Tool {
 	return tools.Tool{
-		Name: "manage_agent_task",
+		Name:    "manage_agent_task",
+		InOrder: true,
 		Description: "undo: stop a task and revert its file changes. retry: run it again. " +
 			"worktree: run a waiting task now, in a separate copy; apply or discard that copy afterwards.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{` +

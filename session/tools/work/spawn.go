@@ -34,7 +34,8 @@ type order struct {
 
 func (f foreman) spawn() tools.Tool {
 	return tools.Tool{
-		Name: "spawn_thinking",
+		Name:    "spawn_thinking",
+		InOrder: true,
 		Description: "Start a background task on the user's coding agent, for work with files, code or commands. " +
 			"One call per separate request. The result is announced later: say only that it has begun.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{` +
