@@ -24,7 +24,7 @@ var (
 		Help: "More variables for every agent, with commas between them."}
 	BackendShared = &Setting{Name: "QWEN_AUDIO_AGENT_BACKEND_SHARED", Default: "on", kind: onOff,
 		Help: "Whether a backend's tasks share one warm process. `off` is for an agent that can serve only one session."}
-	BackendTimeout = &Setting{Name: "AGENT_TIMEOUT_MS", Default: "60000", kind: number(10_000, 3_600_000),
+	BackendTimeout = &Setting{Name: "AGENT_TIMEOUT_MS", Default: "120000", kind: number(10_000, 3_600_000),
 		Help: "How long an agent may take to start, or to open a session. Its work has no limit."}
 	BailianURL = &Setting{Name: "QWEN_AUDIO_AGENT_BAILIAN_BASE_URL", kind: address("https", "http"),
 		Help: "Bailian's OpenAI-compatible endpoint, for agents that we set up. It is sent `DASHSCOPE_API_KEY`. Unset, that of `DASHSCOPE_REGION`."}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/proc"
 )
 
 // A location is where a program was found.
@@ -84,18 +84,12 @@ func (w World) ourCopy(p program) string {
 	return w.private("programs", p.Command, "node_modules", ".bin", p.Command)
 }
 
-// lookPath is exec.LookPath on the world's PATH, and empty for failure. The current directory never counts.
+// lookPath finds a program by its name or a path that the user wrote, or is empty.
 func (w World) lookPath(name string) string {
 	if strings.Contains(name, "/") {
-		path, _ := exec.LookPath(w.path(name))
-		return path
+		name = w.path(name)
 	}
-	for _, dir := range filepath.SplitList(w.Environment["PATH"]) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return path
-		}
-	}
-	return ""
+	return proc.LookPath(name, w.Environment["PATH"])
 }
 
 // versionOf reads the manifest of the package that holds a program. Asking the program would take seconds.

@@ -14,9 +14,6 @@ import (
 	"qwenaudio/internal/api"
 )
 
-// idleLife is how long a process with no open session stays warm.
-const idleLife = 10 * time.Minute
-
 var (
 	errClosed = errors.New("the gateway is stopping")
 	errIdle   = errors.New("the agent was idle")
@@ -25,6 +22,8 @@ var (
 // A Pool keeps one warm process for each backend and environment.
 type Pool struct {
 	log *slog.Logger
+	// idleLife is how long a process with no open session stays warm.
+	idleLife time.Duration
 
 	mu        sync.Mutex
 	processes []*process       // until each has exited
@@ -33,7 +32,9 @@ type Pool struct {
 }
 
 // NewPool starts nothing.
-func NewPool(log *slog.Logger) *Pool { return &Pool{log: log, failures: map[string]error{}} }
+func NewPool(log *slog.Logger) *Pool {
+	return &Pool{log: log, idleLife: 10 * time.Minute, failures: map[string]error{}}
+}
 
 // Open returns a session in dir, in the agent's mode and on its model: a new one, or the one with the id resume.
 func (p *Pool) Open(ctx context.Context, a Agent, dir, resume string) (*Session, error) {
@@ -131,7 +132,7 @@ func (p *Pool) release(running *process) {
 		running.end(errIdle)
 		return
 	}
-	running.idle = time.AfterFunc(idleLife, func() {
+	running.idle = time.AfterFunc(p.idleLife, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if running.users == 0 {
@@ -164,7 +165,7 @@ func (p *Pool) Health(a Agent) api.Backend {
 	case running != nil && !isClosed(running.ready):
 		return api.Backend{Enabled: true, OK: true, Status: "starting", Code: "STARTING"}
 	case err != nil:
-		return api.Backend{Enabled: true, Status: "failed", Code: Code(err)}
+		return api.Backend{Enabled: true, Status: "failed", Code: Code(err), Error: err.Error()}
 	case running != nil:
 		return api.Backend{Enabled: true, OK: true, Status: "ready", Code: "READY"}
 	}

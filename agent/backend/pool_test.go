@@ -94,6 +94,18 @@ func TestTasksShareAProcessUnlessTheirWorldsDiffer(t *testing.T) {
 	}
 }
 
+func TestAProcessLeavesOnceItIsIdle(t *testing.T) {
+	u := newUser(t, agents.Scripted(t))
+	u.pool.SetIdleLife(0)
+	busy := u.open("")
+	if pid := u.answer("[[pid]]"); pid != u.tell(busy, "[[pid]]", "").said() {
+		t.Error("it left with a session open")
+	}
+	busy.Close()
+	testkit.Eventually(t, "it to leave", func() bool { return !u.pool.Warm() })
+	u.expect(u.pool.Health(u.agent()).Code, "NOT_STARTED")
+}
+
 func TestASessionIsRestoredOrSaidToBeLost(t *testing.T) {
 	for flaw, lost := range map[string]bool{"": false, "forgetful": true} {
 		u := newUser(t, agents.Scripted(t, flaw))

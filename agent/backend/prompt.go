@@ -63,11 +63,11 @@ func (s *Session) Prompt(ctx context.Context, text string, files []File, to List
 		acp.PromptRequest{SessionId: acp.SessionId(s.id), Prompt: blocks})
 	spoke, refused := s.endTurn(t)
 	switch {
-	case ctx.Err() != nil && (err != nil || !spoke):
+	case ctx.Err() != nil:
 		return string(acp.StopReasonCancelled), nil
 	case err != nil:
 		return "", err
-	case reply.StopReason == acp.StopReasonCancelled && refused && ctx.Err() == nil: // Codex's way to take no for an answer
+	case reply.StopReason == acp.StopReasonCancelled && refused: // Codex's way to take no for an answer
 		return string(acp.StopReasonEndTurn), nil
 	case reply.StopReason == acp.StopReasonEndTurn && !spoke: // OpenClaw's way to report a bad key
 		return "", failf(codeRefused, "%s ended without doing or saying anything: %s", s.agent.Label, s.agent.signInAdvice())
@@ -83,11 +83,10 @@ func (s *Session) cancel(answered <-chan struct{}) {
 		p.end(failf(codeExited, "%s was stopped, because it ignored the cancelling of another task", p.agent.Label))
 	})
 	defer force.Stop()
-	for {
+	for !isClosed(answered) {
 		_ = p.conn.SendNotification(context.Background(), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: acp.SessionId(s.id)})
 		select {
 		case <-answered:
-			return
 		case <-time.After(cancelGrace / 5): // a cancel that overtakes the start of its prompt is lost
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"syscall"
@@ -127,6 +128,20 @@ func Detach(cmd *exec.Cmd) (<-chan error, error) {
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	return exited, nil
+}
+
+// LookPath is exec.LookPath on another PATH than ours, and empty for failure. The current directory never counts.
+func LookPath(name, pathList string) string {
+	if filepath.IsAbs(name) {
+		path, _ := exec.LookPath(name)
+		return path
+	}
+	for _, dir := range filepath.SplitList(pathList) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path
+		}
+	}
+	return ""
 }
 
 // Alive reports whether a process with this id exists, whoever owns it.
