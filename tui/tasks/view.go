@@ -136,6 +136,9 @@ func (m *Model) row(task *api.Task, selected bool, digits, width int) []string {
 	if selected {
 		bar, text = t.Accent.Render("▌"), t.Accent.Bold(true)
 	}
+	if selected && m.open {
+		bar = t.Accent.Render("▏") // shows without colour that the keys have left the list
+	}
 	if task.Unread() {
 		text, age = text.Bold(true), t.Good.Render("• ")+age
 	}
