@@ -40,9 +40,9 @@ type SourcesText struct {
 
 // ContextText answers the commands about what the model knows.
 type ContextText struct {
-	Cleared, Compacting, Compacted, AutoCompacted, NothingToCompact string
-	History, Summary, Message, NoSuchMessage, NoMessages            string
-	OneNumber, NoLink                                               string
+	Cleared, Compacting, Compacted, AutoCompacted        string
+	History, Summary, Message, NoSuchMessage, NoMessages string
+	OneNumber, NoLink                                    string
 }
 
 // MemoryText names the parts of memory, and who changed them.

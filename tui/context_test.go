@@ -30,7 +30,7 @@ func TestClearAndCompact(t *testing.T) {
 
 		s.receive(contextNews(api.Compacted, api.Context{Summary: "And of cake.", Folded: 90}))
 		s.shows("90 earlier messages were folded")
-		s.hides("cake")
+		s.hides("cake", "Summing up")
 
 		s.submit("/clear")
 		s.sent(api.ConversationClear)

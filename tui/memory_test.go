@@ -227,6 +227,7 @@ func TestWhatIsNewIsMarkedForOneVisit(t *testing.T) {
 	launch(t, Options{}, func(s *session) {
 		s.gateway.past = somePast()
 		s.connect()
+		s.send(tab, tab, tab)
 		s.shows("Memory •1")
 		s.send(shiftTab, left, tea.FocusMsg{})
 		s.shows("+#3 MEMORY.md")

@@ -63,6 +63,9 @@ func TestOnlyWebSourcesAreOpened(t *testing.T) {
 		s.write("draft")
 		s.cited("1", "See [2].", append(goSources()[1:], api.Citation{Number: 4, Title: "Keys", URL: "file:///etc/passwd"})...)
 		s.send(ctrl('l'))
+		if !s.view().KeyboardEnhancements.ReportAllKeysAsEscapeCodes {
+			s.Error("some kitty versions would send Enter twice")
+		}
 		s.write("c")
 		s.copied(goSources()[1].URL)
 		s.write("o")

@@ -141,12 +141,13 @@ func TestAnotherConversationsResultIsShownWhenItIsAnnounced(t *testing.T) {
 
 func TestTasksAreCaughtUpWithAfterALostLink(t *testing.T) {
 	launch(t, Options{}, func(s *session) {
-		task := spokenTask(1, "1", "Slow work")
+		task := spokenTask(1, "long ago", "Slow work")
 		s.gateway.tasks = []api.Task{task}
 		s.connect()
 		s.voiceReady()
+		s.receive(pastTurns(50))
 		s.wait(3 * time.Second)
-		s.shows("1 Slow work", "0:03")
+		s.shows("1 Slow work", "0:03", "ctrl+x cancels it")
 		s.send(tea.WindowSizeMsg{Width: 99, Height: 30})
 		s.hides("0:03")
 		s.send(tea.WindowSizeMsg{Width: 100, Height: 30})

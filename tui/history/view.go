@@ -30,9 +30,7 @@ func (m *Model) Body(width, height int) (lines []string) {
 	if m.confirm != nil {
 		dock.Lines = m.confirm.View(m.theme, width)
 	}
-	lines, m.cursor = dock.Under(m.theme, width, height, func(height int) []string {
-		return m.box(min(width, theme.ProseWidth+2*widget.BoxInset), height)
-	})
+	lines, m.cursor = dock.Under(m.theme, width, height, func(height int) []string { return m.box(width, height) })
 	return lines
 }
 

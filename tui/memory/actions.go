@@ -1,21 +1,19 @@
 package memory
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/kballard/go-shellquote"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/widget"
 )
@@ -183,21 +181,13 @@ func (m *Model) askToErase(r row) {
 
 // openEditor gives the terminal to the user's editor. The gateway notices the edit when the view next reads.
 func (m *Model) openEditor(path string) tea.Cmd {
-	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-	ended := func(err error) tea.Msg {
+	cmd := textfile.Editor(path)
+	cmd.Stderr = os.Stdout // ours goes to the log
+	m.options.Pause()
+	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		if err != nil {
-			err = fmt.Errorf(m.words.EditorFailed, editor, err)
+			err = fmt.Errorf(m.words.EditorFailed, err)
 		}
 		return changed{err: err}
-	}
-	words, err := shellquote.Split(editor)
-	if err != nil {
-		return widget.Send(ended(err))
-	}
-	m.options.Pause()
-	return func() tea.Msg {
-		cmd := exec.Command(words[0], append(words[1:], path)...)
-		cmd.Stderr = os.Stdout // ours goes to the log
-		return tea.ExecProcess(cmd, ended)()
-	}
+	})
 }

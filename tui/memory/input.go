@@ -52,6 +52,10 @@ func (m *Model) Scroll(lines int) {
 
 // Key takes a key press.
 func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+	if !m.looked {
+		m.looked = true
+		return tea.Batch(m.see(), m.Key(key, action))
+	}
 	m.refusal = ""
 	switch {
 	case m.confirm != nil:

@@ -63,7 +63,8 @@ type Model struct {
 	keys    keys.Map
 
 	shown    bool
-	loads    int // how many were begun; only the last counts
+	looked   bool // a key was pressed in this visit, so the user is not just passing through
+	loads    int  // how many were begun; only the last counts
 	sections []section
 	changes  []api.MemoryChange
 	problem  string // why they could not be read, or the lists could not
@@ -109,7 +110,7 @@ func New(ctx context.Context, t *theme.Theme, text *assets.Text, all keys.Map, o
 // Show reads the files anew, since they may have been edited by hand.
 func (m *Model) Show(shown bool) tea.Cmd {
 	clear(m.fresh)
-	m.shown, m.unseen, m.refusal = shown, 0, ""
+	m.shown, m.looked, m.refusal = shown, false, ""
 	return m.refresh()
 }
 
@@ -133,14 +134,14 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		if msg.Type != api.MemoryChanged {
 			break
 		}
-		if !m.shown && msg.Change != nil && msg.Change.Author != api.ByUser {
+		if !m.looked && msg.Change != nil && msg.Change.Author != api.ByUser {
 			m.unseen++
 		}
 		return m.refresh()
 	case tea.FocusMsg:
 		return m.refresh()
 	case unseenCounted:
-		if !m.shown {
+		if !m.looked {
 			m.unseen = int(msg)
 		}
 	case loaded:
@@ -195,6 +196,15 @@ func (m *Model) take(result loaded) tea.Cmd {
 		return nil
 	}
 	m.arrange(result.memory, result.changes)
+	return m.see()
+}
+
+// see tells the gateway that nothing so far is new, once the user has looked.
+func (m *Model) see() tea.Cmd {
+	if !m.looked || len(m.sections) == 0 {
+		return nil
+	}
+	m.unseen = 0
 	return func() tea.Msg {
 		_ = m.options.Gateway.SeeMemory(m.ctx) // at worst the same things are marked as new again
 		return nil

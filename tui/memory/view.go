@@ -41,7 +41,7 @@ func (m *Model) Body(width, height int) []string {
 		if width < wideView {
 			return m.content(width, height, true)
 		}
-		return widget.Beside(m.index(height), m.content(min(width-indexWidth, theme.ProseWidth+widget.BoxInset), height, false))
+		return widget.Beside(m.index(height), m.content(width-indexWidth, height, false))
 	})
 	return lines
 }

@@ -94,6 +94,9 @@ func (p Pen) list(s Sources, selected, width, height int) (lines []string) {
 	}
 	for i := first; i < len(s.All); i++ {
 		item := p.item(s.All[i], i == selected, width, rowsOf(i))
+		if i > 0 && height >= len(s.All)*(bare+snippetRows+1) {
+			lines = append(lines, "")
+		}
 		if len(lines)+len(item)+min(len(s.All)-1-i, 1) > height {
 			return append(lines, p.more(len(s.All)-i)...)
 		}

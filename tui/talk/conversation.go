@@ -70,6 +70,13 @@ func (m *Model) compact() {
 	}
 }
 
+func (m *Model) stopCompacting() {
+	if m.inquiry.summary {
+		m.inquiry.summary = false
+		m.transcript.Withdraw(m.text.Context.Compacting)
+	}
+}
+
 func (m *Model) inspect(message *int) {
 	m.inquiry.message = message
 	m.tell(api.ConversationInspect)
@@ -83,8 +90,8 @@ func (m *Model) contextChanged(reason string, c api.Context) {
 		m.failed = false
 		m.transcript.Note(text.Cleared)
 	case reason == api.Compacted && m.inquiry.summary:
-		m.inquiry.summary = false
-		m.transcript.Report(pick(c.Folded > 0, fmt.Sprintf(text.Compacted, c.Folded), text.NothingToCompact), c.Summary)
+		m.stopCompacting()
+		m.transcript.Report(fmt.Sprintf(text.Compacted, c.Folded), c.Summary)
 	case reason == api.Compacted:
 		m.transcript.Note(fmt.Sprintf(text.AutoCompacted, c.Folded))
 	case m.inquiry.message != nil:

@@ -24,6 +24,7 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 	case wire.Dropped:
 		m.link, m.wasLost, m.failed = reconnecting, true, false
 		m.transcript.SettleAll(item.Recording)
+		m.stopCompacting()
 		for turn := range m.open {
 			if turn != item.Recording {
 				m.endTurn(turn)
@@ -46,7 +47,7 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 func (m *Model) followTurn(e api.Event) {
 	switch e.Type {
 	case api.History:
-		m.transcript.Merge(e.Messages, func(turn string) bool { return m.open[turn] })
+		m.transcript.Merge(e.Messages, func(turn string) bool { return m.open[turn] || m.work.began(turn) })
 	case api.TurnStarted:
 		m.turnStarted(e)
 	case api.TranscriptDelta:
@@ -70,7 +71,9 @@ func (m *Model) followTurn(e api.Event) {
 		m.transcript.Warn(e.Message)
 	case api.Error:
 		m.transcript.Fail(e.TurnID, e.Message)
-		m.inquiry.summary = m.inquiry.summary && e.TurnID != ""
+		if e.TurnID == "" {
+			m.stopCompacting()
+		}
 		if e.TurnID == m.turn && m.turn != "" {
 			// The gateway keeps no question that it refused, and only the start of one that was still being spoken.
 			m.failed = e.TurnID == m.started && !m.talkKey.Recording()

@@ -175,8 +175,9 @@ func (m *Model) explain(direction audio.Direction, c audio.Condition) string {
 // for only during a recording. With releases alone some kitty versions send Enter,
 // Tab and Backspace twice, so those are asked for only on an empty draft, where
 // the second does nothing. They must be on before the press: a tap can be over within a frame.
+// Among the sources Enter does something, and nothing is typed.
 func (m *Model) Keyboard(shown bool) tea.KeyboardEnhancements {
-	busy := !m.talkKey.Idle()
+	busy := !m.talkKey.Idle() || shown && m.browser != nil
 	return tea.KeyboardEnhancements{
 		ReportEventTypes:           busy || shown && m.composer.Empty(),
 		ReportAllKeysAsEscapeCodes: busy,

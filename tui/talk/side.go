@@ -11,6 +11,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/tasks"
 	"qwenaudio/tui/theme"
 )
 
@@ -22,10 +23,9 @@ const (
 )
 
 // split returns the widths of the conversation and the side pane, which has none while it is folded away.
-// Once it has been needed its room is kept, so that the text is not wrapped anew whenever a task ends.
+// Once any answer has sources its room is kept, so that scrolling never wraps the text anew.
 func (m *Model) split(width int) (left, side int) {
-	m.paned = len(m.work.live) > 0 || m.transcript.Cites() || m.paned && m.transcript.Begun()
-	if width < paneWidth || !m.paned {
+	if width < paneWidth || len(m.work.live) == 0 && !m.transcript.Cites() {
 		return width, 0
 	}
 	side = min(width*3/8, widestPane)
@@ -35,24 +35,24 @@ func (m *Model) split(width int) (left, side int) {
 // sidePane is the sources of the answer in view, over the live tasks.
 func (m *Model) sidePane(width, height int) []string {
 	width -= 3 // the rule, and a margin
-	var cited, tasks []string
+	var cited, live []string
 	turn := m.transcript.CitedInView()
 	if m.browser == nil || height >= 16 {
-		tasks = m.liveTasks(width, pick(turn != "", height/2, height))
+		live = m.liveTasks(width, pick(turn != "", height/2, height))
 	}
-	room := height - len(tasks) - min(len(tasks), 1)
+	room := height - len(live) - min(len(live), 1)
 	if m.browser != nil {
 		cited = m.browser.List(width, room)
 	} else if turn != "" {
 		cited = m.pen.Pane(m.transcript.Sources(turn), width, room, m.keys.Key(keys.ShowSources, false))
 	}
-	if len(cited) > 0 && len(tasks) > 0 {
+	if len(cited) > 0 && len(live) > 0 {
 		cited = append(cited, "")
 	}
-	if len(cited)+len(tasks) == 0 {
+	if len(cited)+len(live) == 0 {
 		return nil
 	}
-	lines, rule := theme.Fill(slices.Concat(cited, tasks), height), m.theme.Faint.Render("│ ")
+	lines, rule := theme.Fill(slices.Concat(cited, live), height), m.theme.Faint.Render("│ ")
 	for i, line := range lines {
 		lines[i] = rule + line
 	}
@@ -76,26 +76,25 @@ func (m *Model) liveTasks(width, height int) []string {
 }
 
 func (m *Model) liveTask(task api.Task, width int) []string {
-	t, state := m.theme, m.text.Tasks.State(task)
-	sign, standing, doing := t.Muted.Render("○"), t.Muted.Render(state), task.Doing
-	switch {
-	case task.Authorization != nil:
-		sign, standing, doing = t.Warning.Bold(true).Render("!"), t.Warning.Render(state), task.Authorization.Subject
-	case task.Stalled:
-		sign, standing = t.Warning.Render("◌"), t.Warning.Render(state)
-	case task.Status == api.StatusRunning:
-		elapsed := max(time.Since(time.UnixMilli(task.StartedAt)), 0)
-		sign, standing = t.Accent.Render(theme.Spinner(int(elapsed.Seconds()))), t.Muted.Render(theme.Clock(elapsed))
+	t, elapsed, doing := m.theme, max(time.Since(time.UnixMilli(task.StartedAt)), 0), task.Doing
+	sign, style := tasks.Sign(t, &task, int(elapsed.Seconds()))
+	standing := style.Render(m.text.Tasks.State(task))
+	if atWork(task) {
+		standing = t.Muted.Render(theme.Clock(elapsed))
+	} else if task.Authorization != nil {
+		doing = task.Authorization.Subject
 	}
 	number := " " + strconv.Itoa(task.Number) + " "
-	head := sign + t.Muted.Render(number) + plain.Line(plain.Clip(task.Objective, 2*width))
+	head := style.Render(sign) + t.Muted.Render(number) + plain.Line(plain.Clip(task.Objective, 2*width))
 	doing = plain.Line(plain.Clip(cmp.Or(doing, task.Agent), 2*width))
 	return []string{theme.Spread(head, standing, width), t.Muted.Render(theme.Clip(strings.Repeat(" ", 1+len(number))+doing, width))}
 }
 
 // countsSeconds reports that the side pane has a clock that is running.
 func (m *Model) countsSeconds() bool {
-	return m.width >= paneWidth && slices.ContainsFunc(m.work.live, func(task api.Task) bool {
-		return task.Status == api.StatusRunning && task.Authorization == nil && !task.Stalled
-	})
+	return m.width >= paneWidth && slices.ContainsFunc(m.work.live, atWork)
+}
+
+func atWork(task api.Task) bool {
+	return task.Status == api.StatusRunning && task.Authorization == nil && !task.Stalled
 }

@@ -97,7 +97,6 @@ type Model struct {
 	broken  map[string]string // tool servers' problems, by name
 
 	width   int
-	paned   bool // room is kept for the side pane
 	pen     sources.Pen
 	browser *sources.Browser // nil unless the sources have the keys
 	browsed string           // their turn

@@ -108,6 +108,11 @@ func (m *Model) showTask(task api.Task) {
 	}
 }
 
+// began reports that a live task came of turn.
+func (w *work) began(turn string) bool {
+	return turn != "" && slices.ContainsFunc(w.live, func(task api.Task) bool { return task.TurnID == turn })
+}
+
 // target returns the task that action would act on, or nil.
 func (w *work) target(action keys.Action) *api.Task {
 	for i, task := range slices.Backward(w.latest) {

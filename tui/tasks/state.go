@@ -37,9 +37,10 @@ func stateOf(task *api.Task) state {
 	return state(task.Status)
 }
 
-// sign is a state as a glyph, which tells it from the others without its colour.
-func (m *Model) sign(task *api.Task) (string, lipgloss.Style) {
-	t := m.theme
+func (m *Model) sign(task *api.Task) (string, lipgloss.Style) { return Sign(m.theme, task, m.frame) }
+
+// Sign is a state as a glyph, which tells it from the others without its colour.
+func Sign(t *theme.Theme, task *api.Task, frame int) (string, lipgloss.Style) {
 	switch stateOf(task) {
 	case asking:
 		return "!", t.Warning.Bold(true)
@@ -48,9 +49,9 @@ func (m *Model) sign(task *api.Task) (string, lipgloss.Style) {
 	case interrupted:
 		return "↯", t.Warning
 	case state(api.StatusRunning):
-		return theme.Spinner(m.frame), t.Accent
+		return theme.Spinner(frame), t.Accent
 	case state(api.StatusCancelling):
-		return theme.Spinner(m.frame), t.Muted
+		return theme.Spinner(frame), t.Muted
 	case state(api.StatusCompleted):
 		return "✓", t.Good
 	case state(api.StatusFailed):

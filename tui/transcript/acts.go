@@ -13,8 +13,10 @@ import (
 	"qwenaudio/tui/theme"
 )
 
-// A subject or a remembered line is cut at this many characters.
-const longestSubject = 160
+const (
+	longestSubject = 160 // characters
+	spawnTool      = "spawn_thinking"
+)
 
 // actID names a tool call or a task, whose entry changes as it goes on.
 type actID struct{ turn, id string }
@@ -49,6 +51,9 @@ func dotted(parts ...string) string {
 
 // Tool shows a call as it starts, and again once it is done. Private says that nothing else leaves this machine.
 func (t *Transcript) Tool(turn string, call api.ToolCall, done, private bool) {
+	if done && !call.Failed && call.Name == spawnTool {
+		call.Subject = "" // the task's own entry has it
+	}
 	t.act(actID{turn, call.ID}, func(width int) []string {
 		sign, style, outcome, sentTo := "▹", t.theme.Muted, "…", ""
 		if done {

@@ -28,6 +28,9 @@ func (t *Transcript) Task(task api.Task, hints []keys.Hint) {
 		if words := plain.Line(task.Words); words != "" && words != plain.Line(task.Objective) && words != t.question(task.TurnID) {
 			body = append(body, theme.Wrap(t.theme.Muted.Italic(true), "“"+plain.Clip(words, longestObjective)+"”", width-2)...)
 		}
+		if task.Note != "" {
+			body = append(body, theme.Wrap(t.theme.Warning, plain.Line(task.Note), width-2)...)
+		}
 		var offers []string
 		for _, hint := range hints {
 			offers = append(offers, hint.Key+" "+t.theme.Muted.Render(hint.Label))

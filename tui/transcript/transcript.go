@@ -182,6 +182,11 @@ func (t *Transcript) Merge(history []api.Message, waiting func(turn string) bool
 // Note adds a quiet remark.
 func (t *Transcript) Note(text string) { t.remark(note, text) }
 
+// Withdraw takes back a note that is no longer true.
+func (t *Transcript) Withdraw(text string) {
+	t.entries = slices.DeleteFunc(t.entries, func(e *entry) bool { return e.kind == note && e.text == text })
+}
+
 // Warn adds something that is amiss, but stops nothing.
 func (t *Transcript) Warn(text string) { t.remark(warning, text) }
 
