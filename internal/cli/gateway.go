@@ -23,6 +23,7 @@ import (
 func gatewayRunCommand(flags *pflag.FlagSet) action {
 	onDemand := flags.Bool("on-demand", false, "open no port, and leave when idle")
 	_ = flags.MarkHidden("on-demand") // only our own clients pass it
+	trustLoopback := flags.Bool("trust-loopback", false, "admit programs on this machine that send no token, whichever user runs them")
 	var given settingFlags
 	given.addBackend(flags)
 	return func(ctx context.Context, _ []string) error {
@@ -31,7 +32,7 @@ func gatewayRunCommand(flags *pflag.FlagSet) action {
 		if *onDemand {
 			return runOnDemand(ctx)
 		}
-		return runInForeground(ctx, given)
+		return runInForeground(ctx, given, *trustLoopback)
 	}
 }
 
@@ -49,7 +50,7 @@ func runOnDemand(ctx context.Context) error {
 	return gateway.Run(ctx, gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, nil), OnDemand: true})
 }
 
-func runInForeground(ctx context.Context, given settingFlags) error {
+func runInForeground(ctx context.Context, given settingFlags, trustLoopback bool) error {
 	settings, err := openConfig()
 	if err == nil {
 		err = cmp.Or(settings.PortProblem, given.apply(settings))
@@ -57,14 +58,11 @@ func runInForeground(ctx context.Context, given settingFlags) error {
 	if err != nil {
 		return err
 	}
-	options := gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, os.Stderr), Ready: func(origin string) {
+	options := gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, os.Stderr), TrustLoopback: trustLoopback}
+	options.Ready = func(origin string) {
 		fmt.Println("The gateway is listening on", origin)
-		if settings.Values.Get(config.AccessToken) == "" {
-			fmt.Printf("That port admits nobody yet; qwenaudio on this machine needs no token.\n"+
-				"To pair another client, set %s (24 characters or more) in %s,\nrestart, and have the client send it as a bearer token.\n",
-				config.AccessToken.Name, settings.Dirs.File())
-		}
-	}}
+		sayWhoIsAdmitted(settings, trustLoopback)
+	}
 	// A client may launch another on-demand gateway just as we retire one.
 	for range 20 {
 		if err := client.Private(settings.Dirs).Stop(ctx, true); err != nil && !errors.Is(err, client.ErrNotRunning) {

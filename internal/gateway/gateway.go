@@ -28,6 +28,8 @@ type Options struct {
 	Log    *slog.Logger
 	// OnDemand gateways open no TCP port, and leave when nobody needs them.
 	OnDemand bool
+	// TrustLoopback admits programs on this machine that send no token.
+	TrustLoopback bool
 	// Ready, if set, is called once clients can connect. origin is empty with no TCP port.
 	Ready func(origin string)
 }
