@@ -80,6 +80,7 @@ func (s *Session) startCall(t *turn, call Call) *toolRun {
 		run.shown.Subject = plain.Clip(plain.Line(run.shown.Subject), 200)
 	}
 	s.broadcast(api.Event{Type: api.ToolStarted, TurnID: t.id, Tool: new(run.shown)})
+	released := t.released
 	go func() {
 		run.awaitTurn(earlier)
 		if refusal == nil {
@@ -93,6 +94,10 @@ func (s *Session) startCall(t *turn, call Call) *toolRun {
 			result = tools.Failure(refusal)
 		}
 		took := time.Since(began)
+		if run.tool.Description != "" { // any other name is the model's invention, and may hold what was said
+			s.log.Info("tool.done", "turnId", t.id, "tool", run.tool.Name, "startMs", began.Sub(released).Milliseconds(),
+				"durationMs", took.Milliseconds(), "failed", result.Problem != "")
+		}
 		s.work.Push(func() { s.endCall(run, result, took) })
 	}()
 	return run

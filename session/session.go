@@ -25,6 +25,8 @@ type Client struct {
 	Directory    string
 	// Used records a call of a model.
 	Used func(model string, tokens usage.Tokens)
+	// Sounded, if set, records a turn's audio time.
+	Sounded func(model string, audio usage.AudioTime)
 	// NextNotice, if set, is asked at every pause for something to tell the user, or only for a question. It must not wait.
 	NextNotice func(onlyQuestions bool) *Notice
 	// SpareVoice is another like Voice, for summaries while that one never stops listening.

@@ -65,11 +65,6 @@ func (t *turn) event(event api.Event) api.Event {
 	return event
 }
 
-// mark notes for the log how long after the question a stage was reached.
-func (t *turn) mark(stage string) {
-	t.timings = append(t.timings, stage, time.Since(t.released).Milliseconds())
-}
-
 func (t *turn) record(pcm []int16) {
 	t.audio.Push(pcm)
 	if !t.client.Continuous {
@@ -147,7 +142,9 @@ func (s *Session) hear(t *turn, text string) {
 	t.commit()
 	t.heard, t.words, t.unheard = true, text, nil
 	close(t.worded)
-	t.mark("heardMs")
+	if t.mark("heardMs"); s.current != t {
+		s.log.Info("turn.heard_late", "turnId", t.id, "heardMs", t.elapsedMs())
+	}
 	s.enter(t)
 	s.broadcast(api.Event{Type: api.TranscriptFinal, Role: api.User, Content: text, TurnID: t.id, Attachments: attachmentNames(t.attachments)})
 }
@@ -168,7 +165,7 @@ func (s *Session) finish(t *turn, err error) {
 		if t.asked {
 			s.remember(t, record{Kind: answerDone})
 		}
-		s.log.Info("turn.done", append(t.timings, "turnId", t.id)...)
+		s.log.Info("turn.done", t.summary()...)
 		s.end(t, api.NoSpeech)
 		s.compactIfFull(t.client)
 	case errors.Is(err, ErrNoSpeech):
@@ -178,7 +175,7 @@ func (s *Session) finish(t *turn, err error) {
 		t.recording = false
 		t.client.Send(Failure(err, ""))
 	default:
-		s.log.Warn("turn.failed", "turnId", t.id, "message", Headline(err))
+		s.log.Warn("turn.failed", append(t.summary(), "message", Headline(err))...)
 		s.broadcast(Failure(err, t.id))
 		if t.asked {
 			s.remember(t, record{Kind: answerCut, HeardMs: t.spoken * 1000 / api.OutputRate}) // what was sent plays out
@@ -208,6 +205,7 @@ func (s *Session) stopTurn() {
 		return
 	}
 	if t.asked {
+		s.log.Info("turn.interrupted", t.summary()...)
 		s.remember(t, record{Kind: answerCut, HeardMs: t.heardMs})
 		s.broadcast(t.event(api.Event{Type: api.ResponseInterrupted}))
 	}
@@ -219,6 +217,7 @@ func (s *Session) stopTurn() {
 func (s *Session) end(t *turn, reason string) {
 	t.cancel()
 	t.recording, s.current = false, nil
+	t.countAudio()
 	if s.sounding == t {
 		s.awaitReceipt(t)
 	}

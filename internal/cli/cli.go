@@ -58,7 +58,7 @@ func groups() []group {
 			{"devices", "", "List microphones and speakers", devicesCommand},
 		}, agentCommands())},
 		{"Look after", []command{
-			{"usage", "", "Show the tokens used, by day and model", usageCommand},
+			{"usage", "", "Show tokens and audio time by day, model and role", usageCommand},
 			{"gateway run", "", "Run the gateway in the foreground, on HOST:PORT", gatewayRunCommand},
 			{"gateway status", "", "Say whether the gateway is running", gatewayStatusCommand},
 			{"gateway stop", "", "Stop the gateway and unload its models", gatewayStopCommand},

@@ -3,9 +3,11 @@ package gateway
 import (
 	"context"
 	"sync"
+	"time"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/usage"
 	"qwenaudio/memory"
 	"qwenaudio/session"
 	"qwenaudio/session/tools"
@@ -24,10 +26,10 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 	sessionID, consent := p.sessionID, p.consentTool(listener)
 	var warnOnce sync.Once
 	client := &session.Client{
-		Send:     send,
-		Voice:    g.newVoice(w.settings, w.locale),
+		Send:       send,
+		Voice:      g.newVoice(w.settings, w.locale),
 		SpareVoice: func() session.Voice { return g.newVoice(w.settings, w.locale) },
-		Provider: w.settings.Provider(),
+		Provider:   w.settings.Provider(),
 		Instructions: func() string {
 			documents, err := memory.Read(memory.PathsOf(w.settings))
 			if err != nil {
@@ -42,6 +44,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 			}
 		},
 		Used:       g.recordUsage("voice", w.settings.Provider()),
+		Sounded:    g.recordSpeech(w.settings.Provider()),
 		Directory:  hello.WorkingDirectory,
 		Silent:     !hello.WantsSpeech(),
 		Receipts:   !hello.NoDevice,
@@ -52,4 +55,17 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		client.NextNotice = listener.Next
 	}
 	return client
+}
+
+// recordSpeech notes the audio time of a voice's turns.
+func (g *gateway) recordSpeech(provider string) func(model string, audio usage.AudioTime) {
+	return func(model string, audio usage.AudioTime) {
+		if provider == config.Local {
+			model = "local speech" // its language model neither hears nor speaks
+		}
+		speech := usage.Speech{At: time.Now().UTC(), Role: "voice", Provider: provider, Model: model, AudioTime: audio}
+		if err := usage.RecordSpeech(g.Config.Dirs.Usage(), speech); err != nil {
+			g.Log.Warn("usage.record_failed", "message", err)
+		}
+	}
 }

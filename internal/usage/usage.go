@@ -1,20 +1,15 @@
-// Package usage keeps a line for every call of a model.
+// Package usage keeps a line for every call of a model and for every turn's audio time, and sums them.
 package usage
 
 import (
-	"bufio"
-	"cmp"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"maps"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"qwenaudio/internal/safefile"
 )
+
+const speechVersion = 1
 
 // Tokens are what a call used. The audio and cached ones are parts of the totals.
 type Tokens struct {
@@ -35,47 +30,36 @@ type Call struct {
 }
 
 // Record appends call to the file at path.
-func Record(path string, call Call) error {
-	line, err := json.Marshal(call)
+func Record(path string, call Call) error { return appendLine(path, call) }
+
+// AudioTime is the sound that went to a voice, and that came from it.
+type AudioTime struct {
+	HeardMs  int `json:"heardMs,omitempty"`
+	SpokenMs int `json:"spokenMs,omitempty"`
+}
+
+// A Speech is one turn's audio time. It has a file of its own, since every line of the other counts as a call.
+type Speech struct {
+	Version  int       `json:"version"`
+	At       time.Time `json:"at"`
+	Role     string    `json:"role"`
+	Provider string    `json:"provider"`
+	Model    string    `json:"model"`
+	AudioTime
+}
+
+// RecordSpeech appends speech to the file that goes with the one at path.
+func RecordSpeech(path string, speech Speech) error {
+	speech.Version = speechVersion
+	return appendLine(speechFile(path), speech)
+}
+
+func speechFile(calls string) string { return strings.TrimSuffix(calls, ".jsonl") + "-audio.jsonl" }
+
+func appendLine(path string, value any) error {
+	line, err := json.Marshal(value)
 	if err == nil {
 		_, err = safefile.Append(path, append(line, '\n'))
 	}
 	return err
-}
-
-// A Total sums one model's calls on one local day.
-type Total struct {
-	Day   string `json:"day"`
-	Model string `json:"model"`
-	Calls int    `json:"calls"`
-	Tokens
-}
-
-// Totals sums the file at path, oldest day first. A line that a crash tore is passed over.
-func Totals(path string) ([]Total, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	totals := map[[2]string]Total{}
-	lines := bufio.NewScanner(file)
-	for lines.Scan() {
-		var call Call
-		if json.Unmarshal(lines.Bytes(), &call) != nil {
-			continue
-		}
-		key := [2]string{call.At.Local().Format(time.DateOnly), call.Model}
-		sum := totals[key]
-		totals[key] = Total{key[0], key[1], sum.Calls + 1, Tokens{
-			sum.Input + call.Input, sum.Output + call.Output,
-			sum.InputAudio + call.InputAudio, sum.OutputAudio + call.OutputAudio, sum.Cached + call.Cached,
-		}}
-	}
-	return slices.SortedFunc(maps.Values(totals), func(a, b Total) int {
-		return cmp.Or(strings.Compare(a.Day, b.Day), strings.Compare(a.Model, b.Model))
-	}), lines.Err()
 }

@@ -1,0 +1,78 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"golang.org/x/sys/unix"
+
+	"qwenaudio/config"
+	"qwenaudio/memory"
+)
+
+// Settings checks the settings, and the documents that they name.
+func Settings(settings *config.Config) (findings []Finding) {
+	for _, problem := range settings.Problems {
+		findings = append(findings, faultf("%v", problem).fix("correct it there; `qwenaudio config edit` opens config.env").ownFix())
+	}
+	if settings.PortProblem != nil {
+		findings = append(findings, notef("%v", settings.PortProblem).fix("unset it before you run `qwenaudio gateway`"))
+	}
+	for _, warning := range settings.Warnings {
+		findings = append(findings, notef("%s", warning))
+	}
+	for _, idle := range settings.Idle() {
+		place := fmt.Sprintf("%s in %s", idle.Key, idle.Source)
+		if !slices.ContainsFunc(settings.Warnings, func(warning string) bool { return strings.HasPrefix(warning, place) }) {
+			findings = append(findings, notef("%s: %s", place, idle.Reason))
+		}
+	}
+	if _, err := memory.Read(memory.PathsOf(settings.Values)); err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			findings = append(findings, faultf("%s", line).fix("correct the file; `qwenaudio memory tidy` shortens one").ownFix())
+		}
+	}
+	if findings = append(findings, strayFindings(settings)...); findings == nil {
+		return []Finding{okf("%s", settings.Dirs.File())}
+	}
+	return findings
+}
+
+// Permissions checks that the user's files are the user's alone, and can be written.
+func Permissions(settings *config.Config) (findings []Finding) {
+	dirs, values := settings.Dirs, settings.Values
+	keys := []string{dirs.File(), filepath.Join(dirs.Data, "state.env"), values.Get(config.MCPConfig), values.Get(config.OpenAPIConfig), values.Get(config.OpenClawTokenFile)}
+	personal := []string{
+		values.Get(config.AssistantPath), values.Get(config.UserPath), values.Get(config.MemoryPath), filepath.Join(dirs.Data, "frontend-notes.json"),
+		filepath.Join(dirs.Data, "agents"), filepath.Join(dirs.Runtime, "tasks.json"), dirs.Conversations(), values.Get(config.LogDir),
+	}
+	for _, path := range slices.Concat(slices.Compact([]string{dirs.Runtime, dirs.Data}), keys, personal) {
+		info, err := os.Stat(path)
+		quoted := shellquote.Join(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			findings = append(findings, faultf("%v", err).fix("make %s a folder that you can open", filepath.Dir(path)))
+		case unix.Access(path, unix.R_OK) != nil:
+			findings = append(findings, faultf("you cannot read %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
+		case info.Mode()&0o022 != 0:
+			findings = append(findings, faultf("other users can change %s", path).fix("chmod go-rwx %s", quoted))
+		case info.Mode()&0o044 != 0 && slices.Contains(keys, path):
+			findings = append(findings, faultf("other users may read %s, which can hold keys", path).fix("chmod go-rwx %s", quoted))
+		case info.IsDir() && unix.Access(path, unix.W_OK) != nil:
+			findings = append(findings, faultf("you cannot write in %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
+		case info.Mode()&0o044 != 0:
+			findings = append(findings, notef("other users may read %s", path).fix("chmod go-rwx %s", quoted))
+		}
+	}
+	if findings == nil {
+		return []Finding{okf("your files are private")}
+	}
+	return findings
+}
