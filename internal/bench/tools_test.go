@@ -16,6 +16,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/testkit"
+	"qwenaudio/internal/testkit/scripted"
 	"qwenaudio/internal/testkit/toolservers"
 	"qwenaudio/session/tools"
 	"qwenaudio/session/tools/external"
@@ -51,9 +52,11 @@ func largeAPI(t *testing.T, baseURL string) string {
 	return path
 }
 
+func answerAtOnce(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"id":"1"}`) }
+
 // TestToolCall times whole calls of servers that do next to nothing, so our own cost is less than each figure.
 func TestToolCall(t *testing.T) {
-	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"id":"1"}`) }))
+	service := httptest.NewServer(http.HandlerFunc(answerAtOnce))
 	defer service.Close()
 	dir := t.TempDir()
 	world := external.World{
@@ -86,6 +89,31 @@ func TestToolCall(t *testing.T) {
 	measure("MCP tool call, with the server's own time", call("mcp__all__echo", `{"message":"hello"}`))
 	measure("OpenAPI tool call, with the server's own time", call("openapi__big__get7", `{"id":"1","fields":["owner"]}`))
 	measure("reading the tool configs before a turn", func() { pool.Tools(t.Context(), world) })
+}
+
+// TestToolCallInATurn also counts the conversation's share: the events, the journal, and the model's next request.
+func TestToolCallInATurn(t *testing.T) {
+	service := httptest.NewServer(http.HandlerFunc(answerAtOnce))
+	defer service.Close()
+	moments := make(chan time.Time, 2)
+	now := func(http.ResponseWriter, *http.Request) { moments <- time.Now() }
+	var replies []scripted.Reply
+	const warmUp = 1
+	turns := warmUp + trials(50)
+	for range turns {
+		replies = append(replies, scripted.Steps(now, scripted.Call("c", "openapi__big__get7", `{"id":"1"}`)), scripted.Steps(now, scripted.Say("Done.")))
+	}
+	home := testkit.NewHome(t, append(scripted.NewLLM(t, replies...).Env(), config.OpenAPIConfig.Name+"="+largeAPI(t, service.URL))...)
+	home.Run("tools") // so that the first turn knows the tool
+	var costs series
+	for range turns {
+		if events := home.Run("ask", "--json", "Look it up"); strings.Contains(events, `"failed":true`) {
+			t.Fatal(events)
+		}
+		called := <-moments
+		costs = append(costs, (<-moments).Sub(called))
+	}
+	costs[warmUp:].printFine("model's tool call to its next request")
 }
 
 // TestFirstFrameWithALargeAPI alternates the two launches, so that both meet the same machine.

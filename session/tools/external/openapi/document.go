@@ -106,7 +106,7 @@ func (d document) operations(route string, node *yaml.Node) (operations []Operat
 	for _, method := range slices.Sorted(maps.Keys(item)) {
 		if slices.Contains([]string{"get", "head", "post", "put", "patch", "delete"}, method) {
 			operation := Operation{Method: strings.ToUpper(method), Path: route}
-			if err := d.describe(&operation, new(item[method]), item["parameters"].Content); err != nil {
+			if err := d.describe(&operation, new(item[method]), elements(new(item["parameters"]))); err != nil {
 				operation.Problem = err.Error()
 			}
 			operations = append(operations, operation)
@@ -150,6 +150,9 @@ func (d document) decode(node *yaml.Node, into any) error {
 	}
 	return errors.New("its references go round in a circle")
 }
+
+// elements are those of a list, which may be a YAML alias of one.
+func elements(list *yaml.Node) []*yaml.Node { return cmp.Or(list.Alias, list).Content }
 
 // pairs yields a mapping's entries in the document's order.
 func pairs(mapping *yaml.Node) func(func(string, *yaml.Node) bool) {

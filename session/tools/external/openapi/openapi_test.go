@@ -18,7 +18,7 @@ servers: [{url: "https://{region}.example.com/v1", variables: {region: {default:
 paths:
   x-internal: true
   /items/{id}:
-    parameters:
+    parameters: &which
       - $ref: '#/components/parameters/id'
       - {name: tag, in: query, schema: {type: string}}
     get:
@@ -31,6 +31,8 @@ paths:
     patch:
       operationId: getItem
       requestBody: {required: true, content: {application/merge-patch+json: {schema: {$ref: '#/components/schemas/Item'}}}}
+  /old/{id}:
+    get: {operationId: aliased, parameters: *which}
   /files:
     post: {operationId: upload, requestBody: {required: true, content: {image/png: {}}}}
     put: {operationId: outside, requestBody: {$ref: 'other.yaml#/body'}}
@@ -65,13 +67,14 @@ func load(t *testing.T, document string) (map[string]openapi.Operation, string, 
 
 func TestOperationsBecomeSchemas(t *testing.T) {
 	operations, server, err := load(t, "\ufeff"+strings.ReplaceAll(shop, "\n", "\r\n"))
-	if err != nil || server != "https://eu.example.com/v1" || len(operations) != 6 {
+	if err != nil || server != "https://eu.example.com/v1" || len(operations) != 7 {
 		t.Fatalf("%v, %q, %+v", err, server, operations)
 	}
 	for id, want := range map[string]string{
 		"getItem": `{"properties":{"id":{"description":"Which one","type":"string"},"only":{"items":{"enum":["2024-01-31"]},"type":"array"},` +
 			`"tag":{"items":{},"type":"array"}},"required":["id"],"type":"object"}`,
 		"patch_items_id": `"body":{"properties":{"parts":{"items":{},"type":"array"},"price":{"exclusiveMinimum":0,"type":["number","null"]}},"required":["price"],"type":"object"}`,
+		"aliased":        `"required":["id"]`,
 		"upload":         "its body is not JSON",
 		"outside":        "refers to another file",
 		"dangling":       "not in the document",
@@ -114,10 +117,11 @@ func TestLargeSchemasAreShortenedOrRefused(t *testing.T) {
 	document := `{"openapi":"3.1.0","paths":{"\/a":{
 		"put":{"operationId":"wordy","requestBody":{"content":{"application/json":{"schema":{"type":"object","description":"` + strings.Repeat("so ", 6000) + `"}}}}},
 		"post":{"operationId":"doubling","requestBody":{"content":{"application/json":{"schema":{"$ref":"#/s/0"}}}}}}},"s":{`
+	var schemas strings.Builder
 	for i := range 20 {
-		document += fmt.Sprintf(`"%d":{"anyOf":[{"$ref":"#/s/%[2]d"},{"$ref":"#/s/%[2]d"}]},`, i, i+1)
+		fmt.Fprintf(&schemas, `"%d":{"anyOf":[{"$ref":"#/s/%[2]d"},{"$ref":"#/s/%[2]d"}]},`, i, i+1)
 	}
-	operations, _, err := load(t, document+`"20":true}}`)
+	operations, _, err := load(t, document+schemas.String()+`"20":true}}`)
 	if wordy := string(operations["wordy"].Schema); err != nil || !strings.Contains(wordy, `"body":{"type":"object"}`) || operations["doubling"].Problem != "its schema is too large" {
 		t.Errorf("%v: %.300v", err, operations)
 	}

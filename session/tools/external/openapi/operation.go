@@ -63,7 +63,7 @@ func (d document) describe(o *Operation, node *yaml.Node, shared []*yaml.Node) e
 		return err
 	}
 	o.ID, o.Description = written.ID, cmp.Or(strings.TrimSpace(written.Summary+"\n"+written.Description), o.Method+" "+o.Path)
-	parameters, err := d.parameters(slices.Concat(shared, written.Parameters.Content))
+	parameters, err := d.parameters(slices.Concat(shared, elements(&written.Parameters)))
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (o *Operation) takeArguments(inliner *inliner, parameters []parameter) (err
 	properties, required := schema{}, []string{}
 	for _, p := range parameters {
 		if p.In == "header" || p.In == "cookie" {
-			if p.Required {
+			if p.Required && !strings.EqualFold(p.Name, "Accept") && !strings.EqualFold(p.Name, "Content-Type") {
 				o.Headers = append(o.Headers, map[string]string{"header": p.Name, "cookie": "Cookie"}[p.In])
 			}
 			continue

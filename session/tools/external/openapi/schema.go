@@ -66,8 +66,8 @@ func (in *inliner) keyword(name string, node *yaml.Node, within []string) (_ any
 	case "properties":
 		return in.properties(node, within)
 	case "allOf", "anyOf", "oneOf", "prefixItems":
-		parts := make([]schema, len(node.Content))
-		for i, part := range node.Content {
+		parts := make([]schema, len(elements(node)))
+		for i, part := range elements(node) {
 			if parts[i], err = in.inline(part, within); err != nil {
 				return nil, err
 			}
@@ -86,6 +86,7 @@ func (in *inliner) keyword(name string, node *yaml.Node, within []string) (_ any
 		return names, nil
 	case "type", "description", "enum", "const", "default", "format", "pattern", "nullable", "readOnly", "multipleOf",
 		"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems":
+		in.count += len(node.Value)/256 + len(elements(node))/16 // a long text or list weighs as much as several parts
 		return literal(node)
 	}
 	return nil, nil

@@ -76,7 +76,13 @@ func (f File) parse(text string) (servers []Server, err error) {
 		return nil, fmt.Errorf("%s may hold at most %d %s", f.Path, maxServers, key)
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		servers = append(servers, f.server(name, entries[name]))
+		server := f.server(name, entries[name])
+		for other := range entries {
+			if other != name && strings.ReplaceAll(other, "-", "_") == strings.ReplaceAll(name, "-", "_") {
+				server.Problem = fmt.Errorf("to a model, its name is the same as %q: rename one", other)
+			}
+		}
+		servers = append(servers, server)
 	}
 	return servers, nil
 }

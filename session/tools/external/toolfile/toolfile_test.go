@@ -110,15 +110,16 @@ func TestAnEditKeepsTheFileAndItsDialect(t *testing.T) {
 
 func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"version":2}`:                      `"version": 1`,
-		"{\n// mine\n}":                      "line 2",
-		`[]`:                                 "must be a JSON object",
-		`{"mcpServers":{}}`:                  "another program's format",
-		`{"version":1,"servers":{"new":{}}}`: "already has",
+		`{"version":2}`:                           `"version": 1`,
+		"{\n// mine\n}":                           "line 2",
+		`{"version":1,"servers":{"new_1":{}}}`:    "the same as",
+		`[]`:                                      "must be a JSON object",
+		`{"mcpServers":{}}`:                       "another program's format",
+		`{"version":1,"servers":{"new-1":{}}}`:    "already has",
 		`{"version":1,"servers":{},"servers":{}}`: "twice",
 	} {
 		file := saved(t, content)
-		if err := file.Add("new", toolfile.Endpoint{Command: "c"}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := file.Add("new-1", toolfile.Endpoint{Command: "c"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", content, err, want)
 		}
 		wantContent(t, file.Path, content)
