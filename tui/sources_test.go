@@ -140,3 +140,21 @@ func TestEverySourceCanBeReachedInASmallWindow(t *testing.T) {
 		}
 	})
 }
+
+func TestAFrameWithSourcesAndTasksCostsTheSameAt5000Turns(t *testing.T) {
+	allocations := func(turns int) (n float64) {
+		converse(t, Options{}, func(s *session) {
+			past := pastTurns(turns)
+			for i := range past.Messages {
+				past.Messages[i].Citations = goSources()
+			}
+			s.receive(past, taskNews(spokenTask(1, "now", "Slow work")))
+			s.shows("Go release history", "1 Slow work")
+			n = testing.AllocsPerRun(5, func() { s.view() })
+		})
+		return n
+	}
+	if few, many := allocations(50), allocations(5000); many > 1.2*few {
+		t.Errorf("a frame allocates %v times at 50 turns, and %v at 5,000", few, many)
+	}
+}
