@@ -37,6 +37,9 @@ func (a Agent) configureOpenClaw(l *launch) {
 		}
 		return
 	}
+	if token := settings.Get(config.OpenClawToken); token != "" { // it may have come by its other name
+		l.env[config.OpenClawToken.Name] = token
+	}
 	if a.Provisioned {
 		maps.Copy(l.env, a.ownFiles())
 		l.files[l.env["OPENCLAW_CONFIG_PATH"]] = encode(a.openClawForBailian())

@@ -22,6 +22,7 @@ func TestEachDecisionPicksItsOptionByKind(t *testing.T) {
 }
 
 func TestARequestOfAnyShapeShowsWhatWouldHappen(t *testing.T) {
+	t.Parallel()
 	const yes = `"options":[{"optionId":"y","kind":"allow_once"}]`
 	u := newUser(t, agents.Scripted(t))
 	s := u.open("")

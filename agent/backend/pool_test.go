@@ -46,6 +46,7 @@ func TestABurstLosesNothing(t *testing.T) {
 }
 
 func TestLongLinesAndOddOnesDoNoHarm(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, agents.Scripted(t))
 	if got := len(u.answer("[[repeat 11000000]]")); got != 11_000_000 {
 		t.Errorf("got %d bytes", got)

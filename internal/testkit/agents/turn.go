@@ -67,8 +67,10 @@ func (t *scriptedTurn) act(ctx context.Context, c cue) {
 		for i := range count {
 			t.say(strconv.Itoa(i) + " ")
 		}
-	case "repeat":
-		t.say(strings.Repeat("x", count))
+	case "repeat": // encoding it would take seconds under the race detector
+		t.spoke = true
+		fmt.Printf(`{"method":"session/update","params":{"sessionId":%q,"update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"%s"}}}}`+"\n",
+			t.session.ID, strings.Repeat("x", count))
 	case "crash":
 		fmt.Fprintln(os.Stderr, "out of cheese")
 		os.Exit(3)
