@@ -72,18 +72,16 @@ func startProcess(endpoint toolfile.Endpoint, secrets toolfile.Secrets) (*proces
 
 // findProgram searches the client's PATH, which is not the gateway's.
 func findProgram(endpoint toolfile.Endpoint) (string, error) {
-	dirs, where := filepath.SplitList(endpoint.Env["PATH"]), "on the PATH"
-	if filepath.IsAbs(endpoint.Command) {
-		dirs, where = []string{"/"}, "there"
-	} else if strings.Contains(endpoint.Command, "/") {
-		dirs, where = []string{endpoint.Dir}, "in "+endpoint.Dir
-	}
-	for _, dir := range dirs {
-		if program, err := exec.LookPath(filepath.Join(dir, endpoint.Command)); err == nil && filepath.IsAbs(dir) {
-			return program, nil
+	name, where := endpoint.Command, "on the PATH"
+	if strings.Contains(name, "/") {
+		if where = "there"; !filepath.IsAbs(name) {
+			name = filepath.Join(endpoint.Dir, name)
 		}
 	}
-	return "", fmt.Errorf("the program %q is not %s, or cannot be run", endpoint.Command, where)
+	if program := proc.LookPath(name, endpoint.Env["PATH"]); program != "" {
+		return program, nil
+	}
+	return "", fmt.Errorf("the program %q is not %s, or cannot be run", name, where)
 }
 
 // messagesOf drops the banners and log lines that many servers print among their messages, at which the SDK would hang up.

@@ -3,10 +3,12 @@
 package toolfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -69,7 +71,7 @@ func (f File) parse(text string) (servers []Server, err error) {
 	case top["mcpServers"] != nil && top[key] == nil:
 		return nil, fmt.Errorf("%s is in another program's format: add its servers with `qwenaudio tools add`", f.Path)
 	case version != 1:
-		return nil, fmt.Errorf(`%s must have "version": 1, the only one that this release reads`, f.Path)
+		return nil, fmt.Errorf(`%s must have "version": 1, the only number that this release reads`, f.Path)
 	case top[key] != nil && json.Unmarshal(top[key], &entries) != nil:
 		return nil, fmt.Errorf("%s: %q must be an object", f.Path, key)
 	case len(entries) > maxServers:
@@ -99,6 +101,8 @@ func explain(err error, text string) error {
 	case wrong.Field == "":
 		return errors.New("it must be a JSON object")
 	}
-	found, _, _ := strings.Cut(wrong.Value, " ")
-	return fmt.Errorf("%q holds a value of the wrong type (%s)", strings.TrimPrefix(wrong.Field, "Endpoint."), found)
+	wanted := map[reflect.Kind]string{
+		reflect.Int: "a whole number, with no point or quotes", reflect.Bool: "true or false, with no quotes", reflect.String: "text in quotes", reflect.Slice: "a list",
+	}
+	return fmt.Errorf("%q must hold %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], cmp.Or(wanted[wrong.Type.Kind()], "an object"))
 }
