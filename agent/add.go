@@ -60,7 +60,11 @@ func (m *Manager) Add(request Request) (api.Task, error) {
 	}
 	m.next, m.records = m.next+1, append(m.records, r)
 	m.index(r)
-	r.WaitsFor = m.blocker(r)
+	for queued, blocker := range m.queued {
+		if queued == r {
+			r.WaitsFor = blocker
+		}
+	}
 	m.tell(r, api.TaskAccepted)
 	m.schedule()
 	return m.show(r), nil

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"qwenaudio/agent/backend"
@@ -43,6 +44,7 @@ type Manager struct {
 	runners sync.WaitGroup
 	loaded  chan struct{}
 	unread  unreadSet
+	state   atomic.Pointer[api.Store]
 
 	// mu is held from a change until it is on disk, so nothing unsaved is ever seen.
 	mu      sync.Mutex
@@ -58,9 +60,8 @@ type Manager struct {
 	staying  bool
 	folding  *time.Timer
 	sweptAt  time.Time
-	// broken is why the files may not be written; warning is what else was wrong with them.
-	broken  error
-	warning string
+	// broken is why the files may not be written.
+	broken error
 }
 
 // Open reads the stored tasks in the background. When ctx ends, running tasks are interrupted; queued ones stay queued.
@@ -154,9 +155,17 @@ func (m *Manager) tellWatchers(event api.Event) {
 }
 
 func (m *Manager) warn(err error) {
-	m.warning = err.Error()
+	m.state.Store(&api.Store{PersistenceEnabled: m.broken == nil, Warning: err.Error()})
 	m.Log.Warn("tasks.store_failed", "message", err)
-	m.Publish(api.Event{Type: api.Warning, Message: m.warning})
+	m.Publish(api.Event{Type: api.Warning, Message: err.Error()})
+}
+
+// Store is the state of the tasks' files. It does not wait for them to be read.
+func (m *Manager) Store() api.Store {
+	if state := m.state.Load(); state != nil {
+		return *state
+	}
+	return api.Store{OK: true, PersistenceEnabled: true}
 }
 
 // tidy archives what is old, and folds the journal if that is due.

@@ -75,7 +75,7 @@ func (m *Manager) List(filter Filter) (api.TaskList, error) {
 	if m.sweep() {
 		m.fold()
 	}
-	list, records, err := api.TaskList{Tasks: []api.Task{}, Warning: m.warning}, m.records, m.broken
+	list, records, err := api.TaskList{Tasks: []api.Task{}, Warning: m.Store().Warning}, m.records, m.broken
 	if filter.Active {
 		records = m.active
 	}

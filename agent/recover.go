@@ -21,14 +21,15 @@ const interrupted = "the gateway stopped while it was at work: a follow-up conti
 
 // load takes up where the last gateway, or the Node edition, left off.
 func (m *Manager) load() {
+	var warning string
 	var err error
-	if m.records, m.next, m.warning, err = m.store.load(); err != nil {
+	if m.records, m.next, warning, err = m.store.load(); err != nil {
 		m.records, m.broken = nil, err
 		m.warn(err)
 		return
 	}
-	if m.warning != "" {
-		m.warn(errors.New(m.warning))
+	if warning != "" {
+		m.warn(errors.New(warning))
 	}
 	slices.SortStableFunc(m.records, func(a, b *record) int { return cmp.Compare(a.CreatedAt, b.CreatedAt) })
 	for _, r := range m.records {

@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"qwenaudio/agent/backend"
+	"qwenaudio/agent/git"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 )
@@ -57,11 +59,8 @@ func (m *Manager) schedule() {
 			running++
 		}
 	}
-	for _, r := range m.active {
-		if r.Status != api.StatusQueued {
-			continue
-		}
-		switch blocker := m.blocker(r); {
+	for r, blocker := range m.queued {
+		switch {
 		case blocker == 0 && running < r.job.limit() && !m.reserved[r.tree()]:
 			running++
 			m.start(r)
@@ -81,17 +80,28 @@ func (m *Manager) stayWhile(needed bool) {
 	}
 }
 
-// blocker is the number of a task that r must wait for, or 0: one of its thread, or one that edits its working tree.
-// A worktree's tasks all take turns, since the first must make it.
-func (m *Manager) blocker(r *record) int {
-	for _, other := range m.active {
-		ahead := other != r && (other.Status != api.StatusQueued || other.Number < r.Number)
-		clash := r.InGit && other.tree() == r.tree() && (!r.ReadOnly && !other.ReadOnly || r.Worktree != "")
-		if ahead && (clash || other.thread() == r.thread()) {
-			return other.Number
+// queued yields the queued tasks, oldest first, each with the number of the task just ahead of it, or 0:
+// one of its thread, or one that takes turns with it in a working tree.
+func (m *Manager) queued(yield func(r *record, blocker int) bool) {
+	threads, trees := map[string]int{}, map[git.Project]int{}
+	claim := func(r *record) (blocker int) {
+		blocker, threads[r.thread()] = threads[r.thread()], r.Number
+		// In a worktree even readers do, since the first task must make it.
+		if r.InGit && (!r.ReadOnly || r.Worktree != "") {
+			blocker, trees[r.tree()] = cmp.Or(blocker, trees[r.tree()]), r.Number
+		}
+		return blocker
+	}
+	for _, r := range m.active {
+		if r.Status != api.StatusQueued {
+			claim(r)
 		}
 	}
-	return 0
+	for _, r := range m.active {
+		if r.Status == api.StatusQueued && !yield(r, claim(r)) {
+			return
+		}
+	}
 }
 
 func (m *Manager) start(r *record) {

@@ -67,6 +67,9 @@ func (i index) treeWith(names []string) (string, error) {
 type version struct{ mode, blob string }
 
 func (i index) merge(base, ours, theirs string) (string, error) {
+	if ours == base { // git would dispute a file that became a directory
+		return theirs, nil
+	}
 	if _, err := i.run("read-tree", "-i", "-m", "--aggressive", base, ours, theirs); err != nil {
 		return "", err
 	}

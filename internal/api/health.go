@@ -43,6 +43,7 @@ type Details struct {
 	InputSampleRate int       `json:"realtimeInputSampleRate"`
 	VoiceClients    Clients   `json:"voiceClients"`
 	Backend         Backend   `json:"backend"`
+	TaskStore       Store     `json:"taskStore"`
 
 	Build        Build  `json:"build"`
 	PID          int    `json:"pid"`
@@ -54,6 +55,13 @@ type Details struct {
 // Clients counts the realtime sockets.
 type Clients struct {
 	Connected int `json:"connected"`
+}
+
+// Store is the state of a data file.
+type Store struct {
+	OK                 bool   `json:"ok"`
+	PersistenceEnabled bool   `json:"persistenceEnabled"`
+	Warning            string `json:"warning,omitempty"`
 }
 
 // Backend is the state of the coding agent.

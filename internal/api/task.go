@@ -71,7 +71,7 @@ type Task struct {
 	Mode  string `json:"permissionMode,omitempty"`
 	// Project is the git project or other directory that it works on.
 	Project string `json:"project,omitempty"`
-	// WaitsFor is the number of the task that has its project, while it is queued behind one.
+	// WaitsFor is the number of the task just ahead of it in its project or thread, while it is queued behind one.
 	WaitsFor int `json:"waitsFor,omitempty"`
 	// Worktree is its own copy of the project, until that is applied or discarded.
 	Worktree string `json:"worktree,omitempty"`

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"qwenaudio/agent"
 	"qwenaudio/agent/backend"
@@ -16,6 +17,7 @@ type taskFeature struct {
 	g       *gateway
 	pool    *backend.Pool
 	manager *agent.Manager
+	warned  sync.Once
 }
 
 func (g *gateway) openTasks() *taskFeature {

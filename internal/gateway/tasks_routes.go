@@ -82,6 +82,10 @@ func (f *taskFeature) serveList(w http.ResponseWriter, r *http.Request) {
 		refuseTask(w, api.Task{}, err)
 		return
 	}
+	// The file was read before any screen was there to be warned. One that joins asks for the list.
+	if list.Warning != "" && f.g.hub.size() > 0 {
+		f.warned.Do(func() { f.g.publish(api.Event{Type: api.Warning, Message: list.Warning}) })
+	}
 	reply(w, http.StatusOK, list)
 }
 
