@@ -48,7 +48,7 @@ func (m *Manager) expired() (old, listed []*record) {
 		if r.Status.Ended() {
 			finished++
 		}
-		age := time.Since(time.UnixMilli(max(r.CompletedAt, r.CreatedAt)))
+		age := time.Since(time.UnixMilli(max(r.CreatedAt, r.CompletedAt, r.DeliveredAt)))
 		switch {
 		case !r.Status.Ended() || r.Worktree != "" || r.Unread() && age < keepUnread:
 			listed = append(listed, r)

@@ -23,10 +23,15 @@ func noSnapshot(err error) string {
 	return "no snapshot could be taken, so it cannot be undone: " + err.Error()
 }
 
+// ownFiles change during every task, and may lie in its project, as they do in a repository of ~/.config.
+func (m *Manager) ownFiles() []string {
+	return []string{resolved(m.World.Dirs.Runtime), resolved(m.store.dir), resolved(m.store.path)}
+}
+
 // snapshot records the working tree before the agent touches it. A task runs even if this fails.
 func (run *runner) snapshot() {
 	tree := run.task.tree()
-	baseline, err := tree.Begin(run.m.store.file(run.task.ID, indexSuffix))
+	baseline, err := tree.Begin(run.m.store.file(run.task.ID, indexSuffix), run.m.ownFiles()...)
 	if err == nil {
 		err = tree.Keep(run.task.ID+beforeRef, baseline.Tree)
 	}
@@ -82,7 +87,7 @@ func (r *record) diff() string {
 // makeWorktree copies the project as it is, less what a running task has done so far.
 func (run *runner) makeWorktree() error {
 	project, indexFile := git.Project(run.task.Project), run.m.store.file(run.task.ID, indexSuffix)
-	now, err := project.Begin(indexFile)
+	now, err := project.Begin(indexFile, run.m.ownFiles()...)
 	_ = os.Remove(indexFile)
 	if err != nil {
 		return err

@@ -56,13 +56,6 @@ func (p Project) Carry(from, to string) error {
 	return disk.checkOut(names, now, merged)
 }
 
-func (i index) treeWith(names []string) (string, error) {
-	if err := i.stage(names); err != nil {
-		return "", err
-	}
-	return i.tree()
-}
-
 // A version is one side of a file that both sides changed.
 type version struct{ mode, blob string }
 

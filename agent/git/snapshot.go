@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -12,8 +13,12 @@ import (
 	"qwenaudio/internal/safefile"
 )
 
-// maxUntrackedBytes keeps a stray data set or video out of the repository's objects.
-const maxUntrackedBytes = 50 << 20
+const (
+	// maxUntrackedBytes keeps a stray data set or video out of the repository's objects.
+	maxUntrackedBytes = 50 << 20
+	// maxUnstagedFiles keeps out a whole home directory, as a repository of dotfiles would bring in.
+	maxUnstagedFiles = 10_000
+)
 
 // A Baseline is a working tree as it was before some work.
 type Baseline struct {
@@ -23,18 +28,29 @@ type Baseline struct {
 	Unseen []string `json:"unseen,omitempty"`
 }
 
-// Begin takes the first of two snapshots. indexFile is its own until End.
-func (p Project) Begin(indexFile string) (Baseline, error) {
+// Begin takes the first of two snapshots, without what is untracked at the absolute paths to skip.
+// indexFile is its own until End.
+func (p Project) Begin(indexFile string, skip ...string) (before Baseline, err error) {
 	if err := p.copyIndex(indexFile); err != nil {
-		return Baseline{}, err
+		return before, err
+	}
+	for _, absolute := range skip {
+		if name, inside := strings.CutPrefix(absolute, string(p)+"/"); inside {
+			before.Unseen = append(before.Unseen, name)
+		}
 	}
 	i := index{p, indexFile}
-	_, unseen, err := i.catchUp(nil, maxUntrackedBytes)
-	if err != nil {
-		return Baseline{}, err
+	stale, unseen, err := i.survey(before.Unseen, maxUntrackedBytes)
+	if len(stale) > maxUnstagedFiles {
+		err = fmt.Errorf("over %d files are untracked or modified: commit them, or list them in .gitignore", maxUnstagedFiles)
 	}
-	tree, err := i.tree()
-	return Baseline{tree, unseen}, err
+	if before.Unseen = append(before.Unseen, unseen...); err == nil {
+		before.Tree, err = i.treeWith(stale)
+	}
+	if err != nil {
+		_ = os.Remove(indexFile)
+	}
+	return before, err
 }
 
 // End takes the second snapshot, and returns its tree.
@@ -44,10 +60,11 @@ func (p Project) End(indexFile string, before Baseline) (string, error) {
 		return "", err
 	}
 	i := index{p, indexFile}
-	if changed, _, err := i.catchUp(before.Unseen, maxUntrackedBytes); err != nil || !changed {
+	stale, _, err := i.survey(before.Unseen, maxUntrackedBytes)
+	if err != nil || len(stale) == 0 {
 		return before.Tree, err
 	}
-	return i.tree()
+	return i.treeWith(stale)
 }
 
 // Since is the tree of a working tree that began as base, with new files of any size.
@@ -60,10 +77,11 @@ func (p Project) Since(base string) (string, error) {
 	if _, err := i.run("read-tree", base); err != nil {
 		return "", err
 	}
-	if _, _, err := i.catchUp(nil, math.MaxInt64); err != nil {
+	stale, _, err := i.survey(nil, math.MaxInt64)
+	if err != nil {
 		return "", err
 	}
-	return i.tree()
+	return i.treeWith(stale)
 }
 
 // copyIndex spares git from reading the files that the user's index knows to be unchanged.
@@ -94,17 +112,16 @@ func (p Project) copyIndex(to string) error {
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
-// catchUp brings the index up to the working tree, but for the paths to skip, and returns those that it cannot hold.
-func (i index) catchUp(skip []string, maxBytes int64) (changed bool, unseen []string, err error) {
+// survey lists the paths at which the index is behind the working tree, but for those to skip, and those that it cannot hold.
+func (i index) survey(skip []string, maxBytes int64) (stale, unseen []string, err error) {
 	out, err := i.run("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
 	if err != nil {
-		return false, nil, err
+		return nil, nil, err
 	}
 	skipped := map[string]bool{}
 	for _, name := range skip {
 		skipped[name] = true
 	}
-	var stale []string
 	for _, entry := range entries(out) {
 		state, name := entry[1], strings.TrimSuffix(entry[3:], "/")
 		switch {
@@ -115,7 +132,7 @@ func (i index) catchUp(skip []string, maxBytes int64) (changed bool, unseen []st
 			stale = append(stale, name)
 		}
 	}
-	return len(stale) > 0, unseen, i.stage(stale)
+	return stale, unseen, nil
 }
 
 func within(name string, paths map[string]bool) bool {
@@ -137,8 +154,8 @@ func (p Project) fits(name string, maxBytes int64) bool {
 	return err == nil && file.Close() == nil && info.Size() <= maxBytes
 }
 
-// stage makes the index say of each path what the working tree does.
-func (i index) stage(names []string) error {
+// treeWith makes the index say of each path what the working tree does, and stores it.
+func (i index) treeWith(names []string) (string, error) {
 	var gone, present []string
 	for _, name := range names {
 		if i.project.hasFile(name) {
@@ -153,7 +170,10 @@ func (i index) stage(names []string) error {
 		}
 		return err
 	}
-	return errors.Join(update(gone, "--force-remove"), update(present, "--add", "--remove", "--replace"))
+	if err := errors.Join(update(gone, "--force-remove"), update(present, "--add", "--remove", "--replace")); err != nil {
+		return "", err
+	}
+	return i.tree()
 }
 
 // hasFile is false for a directory, and for what can be reached only through a symbolic link.

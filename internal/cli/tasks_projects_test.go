@@ -76,3 +76,9 @@ func TestEditsAfterACrashAreNotUndoneWithTheTask(t *testing.T) {
 	u.try("undo", "1").expect(t, 1, "may hold your own edits")
 	u.has("b.txt", "mine\n")
 }
+
+func TestOurOwnFilesAreNoPartOfATasksDiff(t *testing.T) {
+	u := newTaskUser(t, agents.Scripted(t))
+	u.sh("git init -q")
+	u.expect(`"changes":{"files":1,`, "add", "--wait", "--json", "[[write a.txt new]]")
+}
