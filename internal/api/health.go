@@ -43,7 +43,7 @@ type Details struct {
 	InputSampleRate int       `json:"realtimeInputSampleRate"`
 	VoiceClients    Clients   `json:"voiceClients"`
 	Backend         Backend   `json:"backend"`
-	TaskStore       Store     `json:"taskStore"`
+	TaskStore       Store     `json:"taskStore,omitzero"`
 
 	Build        Build  `json:"build"`
 	PID          int    `json:"pid"`

@@ -47,7 +47,9 @@ func (u *taskUser) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (u *taskUser) try(args ...string) outcome { return run(u.command(append([]string{"tasks"}, args...)...)) }
+func (u *taskUser) try(args ...string) outcome {
+	return run(u.command(append([]string{"tasks"}, args...)...))
+}
 
 func (u *taskUser) do(args ...string) string {
 	u.t.Helper()
