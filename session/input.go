@@ -112,6 +112,17 @@ func (s *Session) appendAudio(client *Client, pcm []byte) {
 	}
 }
 
+// closeMicrophone answers what was said so far, since the pause that would end it will never come.
+func (s *Session) closeMicrophone(client *Client) {
+	switch t := s.current; {
+	case !t.isFrom(client) || t.audio == nil:
+	case t.announced:
+		t.commit()
+	default:
+		s.stopTurn()
+	}
+}
+
 // retry asks the failed question again, in its recording if its words never came.
 // What the failed turn did stays in the history, so that no tool runs twice.
 func (s *Session) retry(client *Client, event api.Event) {

@@ -176,6 +176,8 @@ func (s *Session) Handle(client *Client, event api.Event) {
 			if s.current.isFrom(client) && s.current.audio != nil {
 				s.stopTurn()
 			}
+		case api.InputMute:
+			s.closeMicrophone(client)
 		case api.InputMessage, api.TextMessage:
 			s.startTyped(client, event)
 		case api.InputParts:
@@ -220,7 +222,11 @@ func (s *Session) publishState() {
 	}
 	if state != s.state {
 		s.state = state
-		s.broadcast(api.Event{Type: api.VoiceState, State: state, TurnID: of.id})
+		event := api.Event{Type: api.VoiceState, State: state, TurnID: of.id}
+		if state != api.Idle {
+			event.Origin = of.event(event).Origin
+		}
+		s.broadcast(event)
 	}
 }
 

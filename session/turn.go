@@ -62,6 +62,9 @@ func (t *turn) event(event api.Event) api.Event {
 	if t.notice != nil {
 		event.Origin, event.TaskIDs = t.notice.Origin, t.notice.TaskIDs
 	}
+	if len(event.TaskIDs) > 0 {
+		event.TaskID = event.TaskIDs[0]
+	}
 	return event
 }
 

@@ -1,5 +1,5 @@
 // Package api holds the wire types that the gateway and its clients share.
-// Names follow the Node edition's protocol; docs/gateway.md lists our additions.
+// Names follow the Node edition's protocol; docs/api.md publishes them.
 package api
 
 // Audio on the wire is mono 16-bit little-endian PCM at these rates.
@@ -39,6 +39,12 @@ const (
 	InputParts Type = "input.parts"
 	// InputRetry asks again what the client's last turn asked, if that failed: TurnID, Silent.
 	InputRetry Type = "input.retry"
+	// InputMute and InputUnmute close and open a microphone that streams. InputUnmute also does what Unmute does.
+	InputMute   Type = "input.mute"
+	InputUnmute Type = "input.unmute"
+	// Mute gives up the voice until Unmute, which takes it if it is free: Takeover.
+	Mute   Type = "mute"
+	Unmute Type = "unmute"
 	// Interrupt stops the current answer.
 	Interrupt Type = "interrupt"
 	// PlaybackStarted and PlaybackEnded say what the speaker is doing: ResponseID.
@@ -89,6 +95,8 @@ const (
 	// ToolStarted and ToolDone frame a tool call: Tool, TurnID. ToolDone has the turn's Citations so far.
 	ToolStarted Type = "tool.started"
 	ToolDone    Type = "tool.done"
+	// TimelineInline shows the result of one of this conversation's tasks: Item.
+	TimelineInline Type = "timeline.inline"
 	// Notification is news for a user who is away, which is not spoken until their return: Message.
 	Notification Type = "notification"
 	// ToolServers is the state of the client's MCP servers and APIs, sent when one fails or recovers: Servers.
@@ -122,6 +130,7 @@ const (
 	Failed           = "failed"
 	Untranscribed    = "untranscribed" // it was answered, but its words have not come
 	UserInterruption = "user_interruption"
+	InputSuspended   = "input_suspended"
 )
 
 // Values of Event.Code. Whatever the code, the next turn tries again.
@@ -155,6 +164,9 @@ type Event struct {
 	Message string `json:"message,omitempty"`
 	Code    string `json:"code,omitempty"`
 
+	Owner     string `json:"owner,omitempty"`
+	ExpiresAt int64  `json:"expiresAt,omitempty"` // Unix milliseconds
+
 	Text        string   `json:"text,omitempty"`
 	Parts       []Part   `json:"parts,omitempty"`
 	Silent      bool     `json:"silent,omitempty"` // answer in text alone
@@ -183,6 +195,8 @@ type Event struct {
 	Citations  []Citation     `json:"citations,omitempty"`
 	Context    *Context       `json:"context,omitempty"`
 	Task       *Task          `json:"task,omitempty"`
+	TaskID     string         `json:"taskId,omitempty"` // the first of TaskIDs
+	Item       *TimelineItem  `json:"item,omitempty"`
 	TaskIDs    []string       `json:"taskIds,omitempty"`
 	Permission *Authorization `json:"permission,omitempty"`
 	Change     *MemoryChange  `json:"change,omitempty"`
@@ -265,6 +279,9 @@ type Hello struct {
 	RealtimeModel    string `json:"realtimeModel,omitempty"`
 	RealtimeVoice    string `json:"realtimeVoice,omitempty"`
 }
+
+// NodeStyle reports a client with a person at it that, like the Node edition's, uses none of our additions.
+func (h *Hello) NodeStyle() bool { return !h.PushToTalk && !h.NoDevice }
 
 // WantsSpeech reports whether the client takes spoken answers.
 func (h *Hello) WantsSpeech() bool {

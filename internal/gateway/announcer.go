@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -19,11 +20,15 @@ func (g *gateway) newAnnouncer() *news.Announcer {
 // listen makes the peer one whom news is told to.
 func (p *peer) listen() *news.Listener {
 	floor, contender, settings := &p.gateway.floor, p.contender, p.world.settings
+	awayAfter := settings.Millis(config.AwayAfter)
+	if p.hello.NodeStyle() {
+		awayAfter = math.MaxInt64 // it reports no key presses, and shows no notifications
+	}
 	return p.gateway.announcer.Join(news.Seat{
-		Conversation: p.session, Send: p.conn.Send, Locale: p.world.locale, Answerable: p.answerable(),
+		Conversation: p.session, Send: p.send, Locale: p.world.locale, Answerable: p.answerable(),
 		HasVoice:     func() bool { return contender != nil && floor.heldBy(contender) },
 		TakeVoice:    func() bool { return contender != nil && floor.claim(contender, false) },
-		AwayAfter:    settings.Millis(config.AwayAfter),
+		AwayAfter:    awayAfter,
 		Delay:        max(settings.Millis(config.AnnouncementBatch), settings.Millis(config.AnnouncementQuiet)),
 		ContextRunes: settings.Int(config.ResultContext),
 	})

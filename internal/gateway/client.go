@@ -17,7 +17,10 @@ import (
 func (p *peer) newClient(hello *api.Hello) *session.Client {
 	g, w, listener := p.gateway, p.world, p.listener
 	send := func(event api.Event) {
-		p.conn.Send(event)
+		if event.Type == api.VoiceConnection {
+			p.link.Store(&voiceLink{event.Provider, event.State})
+		}
+		p.send(event)
 		// With continuous audio, words that were heard are the only sign of the user.
 		if listener != nil && !hello.PushToTalk && event.Type == api.TranscriptFinal && event.Role == api.User {
 			listener.Present()
@@ -48,7 +51,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		Directory:  hello.WorkingDirectory,
 		Silent:     !hello.WantsSpeech(),
 		Receipts:   !hello.NoDevice,
-		Continuous: !hello.PushToTalk && hello.SendsSpeech(),
+		Continuous: !hello.PushToTalk && (hello.SendsSpeech() || hello.WantsSpeech()),
 		Unstored:   !w.settings.On(config.StoreConversations),
 	}
 	if listener != nil {

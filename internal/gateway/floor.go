@@ -12,6 +12,8 @@ type contender struct {
 	holder api.Holder
 	send   func(api.Event)
 	hush   func() // ends its turn
+	// muted contenders are told who has the floor, but never given it. The floor's lock guards this.
+	muted bool
 }
 
 // The floor is the right to listen and speak aloud, which one client has at a time.
@@ -26,33 +28,48 @@ func (f *floor) join(c *contender, takeover bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.contenders = append(f.contenders, c)
-	if f.holder == nil || takeover {
-		f.give(c)
-	} else {
-		c.send(api.Event{Type: api.VoiceOwnership, State: api.Busy, Holder: &f.holder.holder})
-	}
+	f.offer(c, takeover)
+}
+
+// unmute is join for one who has been muted.
+func (f *floor) unmute(c *contender, takeover bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	c.muted = false
+	f.offer(c, takeover)
+}
+
+func (f *floor) mute(c *contender) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	c.muted = true
+	c.hush()
+	f.release(c)
 }
 
 func (f *floor) leave(c *contender) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.contenders = slices.DeleteFunc(f.contenders, func(other *contender) bool { return other == c })
-	if f.holder == c {
-		f.holder = nil
-		for _, other := range f.contenders {
-			other.send(api.Event{Type: api.VoiceOwnership, State: api.Available})
-		}
-	}
+	f.release(c)
 }
 
 // claim reports whether c has the floor, after giving it to c if it was free or c insists.
 func (f *floor) claim(c *contender, takeover bool) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.holder == nil || takeover && f.holder != c {
-		f.give(c)
-	}
+	f.take(c, takeover)
 	return f.holder == c
+}
+
+// silence stops whatever is being heard or said aloud.
+func (f *floor) silence(reason string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.holder != nil {
+		f.holder.hush()
+		f.holder.send(api.Event{Type: api.PlaybackClear, Reason: reason})
+	}
 }
 
 func (f *floor) heldBy(c *contender) bool {
@@ -61,18 +78,44 @@ func (f *floor) heldBy(c *contender) bool {
 	return f.holder == c
 }
 
-// give needs f.mu.
-func (f *floor) give(c *contender) {
-	if former := f.holder; former != nil {
+// offer is take, after which c has been told where it stands. It needs f.mu, as do those below.
+func (f *floor) offer(c *contender, takeover bool) {
+	if !f.take(c, takeover) {
+		f.tell(c)
+	}
+}
+
+// take reports whether the floor changed hands.
+func (f *floor) take(c *contender, takeover bool) bool {
+	former := f.holder
+	if c.muted || former == c || former != nil && !takeover {
+		return false
+	}
+	if former != nil {
 		former.hush()
 		former.send(api.Event{Type: api.VoiceDeactivated, Holder: &c.holder})
 	}
 	f.holder = c
-	for _, other := range f.contenders {
-		state := api.Busy
-		if other == c {
-			state = api.Active
+	f.tell(f.contenders...)
+	return true
+}
+
+func (f *floor) release(c *contender) {
+	if f.holder == c {
+		f.holder = nil
+		f.tell(f.contenders...)
+	}
+}
+
+func (f *floor) tell(contenders ...*contender) {
+	for _, c := range contenders {
+		switch f.holder {
+		case nil:
+			c.send(api.Event{Type: api.VoiceOwnership, State: api.Available})
+		case c:
+			c.send(api.Event{Type: api.VoiceOwnership, State: api.Active, Holder: &c.holder})
+		default:
+			c.send(api.Event{Type: api.VoiceOwnership, State: api.Busy, Holder: &f.holder.holder})
 		}
-		other.send(api.Event{Type: api.VoiceOwnership, State: state, Holder: &c.holder})
 	}
 }

@@ -45,6 +45,7 @@ type gateway struct {
 	engines       *local.Engines
 	conversations *conversations
 	floor         floor
+	input         *inputGate
 	desk          *approval.Desk
 	events        *queue.Queue[api.Event]
 	hub           hub
@@ -73,6 +74,7 @@ func Run(ctx context.Context, options Options) error {
 		events:  queue.New[api.Event](),
 	}
 	g.desk = approval.NewDesk(func(request api.Authorization) { g.publish(permissionEvent(request)) })
+	g.input = newInputGate(g.inputChanged)
 	g.conversations = newConversations(dirs.Conversations(), g.desk, options.Log)
 	lease, err := acquireLease(ctx, dirs, g.startedAt)
 	if err != nil {

@@ -61,6 +61,7 @@ func (g *gateway) workRoutes() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+api.RealtimePath, g.serveRealtime)
 	g.permissionRoutes(routes)
+	g.input.routes(routes)
 	for _, feature := range g.features {
 		feature.routes(routes)
 	}

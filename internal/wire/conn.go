@@ -10,12 +10,13 @@ import (
 	"github.com/coder/websocket"
 
 	"qwenaudio/internal/api"
-	"qwenaudio/internal/queue"
 )
 
 const (
 	// maxBacklog is more than the longest answer's sound. A peer that falls further behind is cut off.
 	maxBacklog = 96 << 20
+	// stallLimit is how long the gateway waits for a client to take one frame.
+	stallLimit = time.Minute
 	// closeGrace is how long Close lets queued events drain.
 	closeGrace = time.Second
 )
@@ -25,8 +26,7 @@ type Conn struct {
 	socket  *websocket.Conn
 	gateway bool // which end this is
 	binary  atomic.Bool
-	outbox  *queue.Queue[api.Event]
-	backlog atomic.Int64
+	outbox  *Outbox
 	drained chan struct{}
 }
 
@@ -42,7 +42,8 @@ func ForGateway(socket *websocket.Conn) *Conn { return open(socket, true) }
 
 func open(socket *websocket.Conn, gateway bool) *Conn {
 	socket.SetReadLimit(api.MaxFrameBytes)
-	conn := &Conn{socket: socket, gateway: gateway, outbox: queue.New[api.Event](), drained: make(chan struct{})}
+	conn := &Conn{socket: socket, gateway: gateway, drained: make(chan struct{})}
+	conn.outbox = NewOutbox(maxBacklog, func() { _ = socket.CloseNow() }) // Receive reports it
 	go conn.drain()
 	return conn
 }
@@ -51,34 +52,27 @@ func open(socket *websocket.Conn, gateway bool) *Conn {
 func (c *Conn) UseBinaryAudio(on bool) { c.binary.Store(on) }
 
 // Send queues an event and never waits. Events arrive in order, all of them, or else the connection fails.
-func (c *Conn) Send(event api.Event) {
-	if c.backlog.Add(weight(event)) > maxBacklog {
-		c.outbox.Close()
-		go c.socket.CloseNow() //nolint:errcheck // Receive reports it
-		return
-	}
-	c.outbox.Push(event)
-}
-
-func weight(event api.Event) int64 {
-	const envelope = 512
-	size := envelope + len(event.Audio) + len(event.Content) + len(event.Text)
-	for _, part := range event.Parts {
-		size += len(part.Text) + len(part.URL)
-	}
-	return int64(size)
-}
+func (c *Conn) Send(event api.Event) { c.outbox.Push(event) }
 
 func (c *Conn) drain() {
 	defer close(c.drained)
+	defer c.outbox.Close()
 	for event := range c.outbox.All(context.Background()) {
-		kind, frame := c.encode(event)
-		if c.socket.Write(context.Background(), kind, frame) != nil {
-			c.outbox.Close()
+		if c.write(event) != nil {
 			return
 		}
-		c.backlog.Add(-weight(event))
 	}
+}
+
+func (c *Conn) write(event api.Event) error {
+	ctx := context.Background()
+	if c.gateway {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, stallLimit) // which closes the socket
+		defer cancel()
+	}
+	kind, frame := c.encode(event)
+	return c.socket.Write(ctx, kind, frame)
 }
 
 func (c *Conn) encode(event api.Event) (websocket.MessageType, []byte) {
