@@ -41,7 +41,7 @@ func checkStranger(key, value string) error {
 	case value == "" && isVariable(key):
 		return nil
 	case nearest != "":
-		return fmt.Errorf("%s is not a setting: did you mean %s?", key, nearest) //nolint:staticcheck // a question
+		return fmt.Errorf("%s is not a setting: did you mean %s?", key, nearest)
 	case reason != "":
 		return fmt.Errorf("%s has %s", key, strings.TrimPrefix(reason, "a Node edition setting with "))
 	case strings.HasPrefix(key, ourPrefix) || !isVariable(key) || key != strings.ToUpper(key):
