@@ -94,10 +94,8 @@ func whyIdle(key string) string {
 		{"it counts only in the environment", "QWAUDIO_CONFIG_DIR QWAUDIO_DATA_DIR XDG_CONFIG_HOME"},
 		{"with no key, the local voice is used", "QWEN_AUDIO_ALLOW_UNCONFIGURED"},
 		{"there is one user", "~IDENTITY_MODE ~AUTH_SECRET ~MEMORY_OWNER_TTL_MS ~MAX_MEMORY_OWNERS ~ACCESS_KEYS QWEN_AUDIO_GATEWAY_OWNER"},
-		{"each task has an agent session of its own, with no coordinator", "~BACKEND_SESSION_STATE_PATH OPENCODE_COORDINATOR_AGENT OPENCLAW_COORDINATOR_AGENT ACP_COORDINATOR_AGENT OPENCODE_BASE_URL"},
-		{"finished tasks are archived, and none is dropped", "~TASK_TERMINAL_TTL_MS ~TASK_NOTIFICATION_TTL_MS ~MAX_TERMINAL_TASKS_PER_OWNER"},
-		{"a result stays unread until it is heard", "~TASK_NOTIFICATION_CLAIM_TTL_MS ~ANNOUNCE_INTO_CONTEXT ~ANNOUNCEMENT_MAX_BATCH_ITEMS ~ANNOUNCEMENT_MAX_RETRIES ~ANNOUNCEMENT_ACK_TIMEOUT_MS"},
-		{"the Tasks view shows progress", "~BACKGROUND_TASK_PROGRESS_CHECK_MS"},
+		{"each task has an agent session of its own, with no coordinator", "~BACKEND_SESSION_STATE_PATH OPENCODE_BASE_URL"},
+		{"a result stays unread until it is heard", "~TASK_NOTIFICATION_TTL_MS ~TASK_NOTIFICATION_CLAIM_TTL_MS ~ANNOUNCE_INTO_CONTEXT ~ANNOUNCEMENT_MAX_BATCH_ITEMS ~ANNOUNCEMENT_MAX_RETRIES ~ANNOUNCEMENT_ACK_TIMEOUT_MS"},
 		{"conversations are stored on disk", "~SESSION_TTL_MS ~MAX_SESSIONS"},
 		{"put directions in ASSISTANT.md or USER.md", "~FRONTEND_PROMPT_DIR"},
 		{"there is no such feature here", "~TUI_AUDIO_MODE ~ALLOWED_ORIGINS ~SCHEDULED_TASK_TIMEOUT_MS ~REMINDER_SCHEDULER ~REMINDER_STAGGER_MS ~REMINDER_MAX_PER_OWNER " +

@@ -44,22 +44,22 @@ func (r reporter) Call(ctx context.Context, calls []Call) []Call {
 		}
 		started <- runs
 	})
-	calls = slices.Clone(calls)
-	for i := range calls {
-		calls[i].Result = unfinished
+	answered := slices.Clone(calls)
+	for i := range answered {
+		answered[i].Result = unfinished
 	}
 	select {
 	case runs := <-started:
 		for i, run := range runs {
 			select {
 			case <-run.done:
-				calls[i].Result = run.result.JSON
+				answered[i].Result = run.result.JSON
 			case <-ctx.Done():
 			}
 		}
 	case <-ctx.Done():
 	}
-	return calls
+	return answered
 }
 
 // startCall runs a tool, at most once for an id.
