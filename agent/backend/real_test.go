@@ -48,11 +48,11 @@ func TestRealOpenClaw(t *testing.T) {
 
 	// Left to itself, it would take up work that its gateway's end cut short.
 	l := &listener{}
-	cancel := u.begin(u.open(id), "[[say Working on it.]] [[wait "+u.project+"/gate]] [[write replayed yes]]", l)
+	cancel := u.begin(u.open(id), "[[say Working on it.]] [[wait "+u.project+"/g]] [[write replayed yes]]", l)
 	testkit.Eventually(t, "work", func() bool { return l.said() != "" })
 	u.restart()
 	cancel()
-	u.save(filepath.Join(u.project, "gate"), "")
+	u.save(filepath.Join(u.project, "g"), "")
 	if u.answer("[[sleep 20s]]"); u.file("replayed") != "" {
 		t.Error("it went on unasked")
 	}
@@ -97,8 +97,9 @@ func (u *user) work() (sessionID string) {
 
 	s.Close()
 	s = u.open(s.ID())
-	u.save(filepath.Join(u.project, "slow"), "echo $$ > "+u.project+"/pid\nexec sleep 600\n")
-	cancel := u.begin(s, "[[run sh "+u.project+"/slow]]", &listener{decision: api.Once})
+	// The name is short because OpenClaw takes a path of forty characters for a secret, and blanks it.
+	u.save(filepath.Join(u.project, "z"), "echo $$ > "+u.project+"/pid\nexec sleep 600\n")
+	cancel := u.begin(s, "[[run sh "+u.project+"/z]]", &listener{decision: api.Once})
 	pid := u.awaitPID("pid")
 	if !u.pool.Started(pid) {
 		u.Error("its command is not known as its own")
