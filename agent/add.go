@@ -21,6 +21,7 @@ type Client struct {
 	// Directory is where it was started; empty if that is not on this machine.
 	Directory string
 	Locale    string
+	Zone      *time.Location
 	// Preferences reads the user's standing directions.
 	Preferences func() string
 }
@@ -36,14 +37,21 @@ type Request struct {
 	Files             []backend.File
 }
 
-// Add returns once the task is on disk.
-func (m *Manager) Add(request Request) (api.Task, error) {
+func (request *Request) check() error {
 	request.Objective = strings.TrimSpace(request.Objective)
 	switch {
 	case request.Objective == "":
-		return api.Task{}, fail(ErrRequest, "a task needs an objective")
+		return fail(ErrRequest, "a task needs an objective")
 	case utf8.RuneCountInString(request.Objective) > api.MaxTextRunes:
-		return api.Task{}, fail(ErrRequest, "the objective is over the limit of %d characters", api.MaxTextRunes)
+		return fail(ErrRequest, "the objective is over the limit of %d characters", api.MaxTextRunes)
+	}
+	return nil
+}
+
+// Add returns once the task is on disk.
+func (m *Manager) Add(request Request) (api.Task, error) {
+	if err := request.check(); err != nil {
+		return api.Task{}, err
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -58,8 +66,7 @@ func (m *Manager) Add(request Request) (api.Task, error) {
 		r.job.cancel(nil)
 		return api.Task{}, fmt.Errorf("the task could not be saved, so it was not started: %w", err)
 	}
-	m.next, m.records = m.next+1, append(m.records, r)
-	m.index(r)
+	m.enlist(r)
 	for queued, blocker := range m.queued {
 		if queued == r {
 			r.WaitsFor = blocker
@@ -68,6 +75,11 @@ func (m *Manager) Add(request Request) (api.Task, error) {
 	m.tell(r, api.TaskAccepted)
 	m.schedule()
 	return m.show(r), nil
+}
+
+func (m *Manager) enlist(r *record) {
+	m.next, m.records = max(m.next, r.Number+1), append(m.records, r)
+	m.index(r)
 }
 
 func (m *Manager) keep(r *record) error {
@@ -80,12 +92,16 @@ func (m *Manager) keep(r *record) error {
 	return m.save(r)
 }
 
-func (m *Manager) draft(request Request) (*record, error) {
-	r := &record{stored: []byte(blankRecord), Origin: string(git.Find(resolved(request.Directory))), Task: api.Task{
+func (m *Manager) newRecord(request Request) *record {
+	return &record{stored: []byte(blankRecord), Origin: string(git.Find(resolved(request.Directory))), Task: api.Task{
 		ID: "work_" + uuid.NewString(), Number: m.next, Kind: "work", Status: api.StatusQueued, NotificationStatus: api.NotificationNone,
 		Objective: request.Objective, Words: cmp.Or(request.Words, request.Objective), SessionID: request.SessionID, TurnID: request.TurnID,
 		ReadOnly: request.ReadOnly, CreatedAt: time.Now().UnixMilli(),
 	}}
+}
+
+func (m *Manager) draft(request Request) (*record, error) {
+	r := m.newRecord(request)
 	parent := &record{}
 	if request.Follows != "" {
 		var err error
@@ -137,6 +153,9 @@ func (m *Manager) retry(name string, client Client) (api.Task, error) {
 	task, err := m.with(name, func(r *record) error {
 		if old = *r; !r.Status.Ended() {
 			return fail(ErrState, "task %d is %s: only one that has ended can be retried", r.Number, r.Status)
+		}
+		if r.Kind == api.KindReminder {
+			return fail(ErrState, "task %d is a reminder, which no agent runs", r.Number)
 		}
 		return nil
 	})

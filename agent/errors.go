@@ -11,6 +11,8 @@ var (
 	// ErrState means that it cannot be done as things stand.
 	ErrState   = errors.New("not as things stand")
 	ErrRequest = errors.New("the request is wrong")
+	// ErrTime is an ErrRequest.
+	ErrTime    = fmt.Errorf("%w: its time", ErrRequest)
 	ErrNoAgent = errors.New("there is no such agent")
 	// ErrStopping means that nothing was done, and that the next gateway can be asked.
 	ErrStopping = errors.New("the gateway is stopping")

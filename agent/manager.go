@@ -13,6 +13,7 @@ import (
 
 	"qwenaudio/agent/backend"
 	"qwenaudio/agent/git"
+	"qwenaudio/agent/schedule"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/approval"
@@ -34,6 +35,10 @@ type Options struct {
 	// Stay keeps the gateway from leaving, unless it already is, until Leave.
 	Stay  func() bool
 	Leave func()
+	// Hold is told whether a schedule is waiting, for which the gateway must stay, though it may be replaced.
+	Hold func(bool)
+	// Preferences reads the user's standing directions, for a task whose time has come.
+	Preferences func() string
 }
 
 // A Manager is safe for use from any goroutine.
@@ -45,12 +50,17 @@ type Manager struct {
 	loaded  chan struct{}
 	unread  unreadSet
 	state   atomic.Pointer[api.Store]
+	// scheduled says that the timetable is not empty.
+	scheduled atomic.Bool
 
 	// mu is held from a change until it is on disk, so nothing unsaved is ever seen.
 	mu      sync.Mutex
 	records []*record          // oldest first
 	byName  map[string]*record // by id, and by number
 	active  []*record
+	// timetable is the tasks that wait for their time, and alarm is set for the first of them.
+	timetable []*record
+	alarm     *schedule.Alarm
 	// sessions holds the latest session of each thread.
 	sessions map[string]agentSession
 	// reserved are the working trees that an undo, apply or discard is changing.
@@ -71,11 +81,14 @@ func Open(ctx context.Context, options Options) *Manager {
 		Options: options, ctx: ctx, store: newStore(path), loaded: make(chan struct{}), byName: map[string]*record{},
 		sessions: map[string]agentSession{}, reserved: map[git.Project]bool{}, watchers: map[*queue.Queue[api.Event]]string{},
 	}
+	m.alarm = schedule.NewAlarm(m.ring)
+	m.Hold(true) // until it is known whether any is
 	m.mu.Lock()
 	go func() {
 		defer m.mu.Unlock()
 		defer close(m.loaded)
 		m.load()
+		m.setAlarm()
 	}()
 	context.AfterFunc(ctx, func() {
 		m.mu.Lock()
@@ -89,6 +102,7 @@ func Open(ctx context.Context, options Options) *Manager {
 func (m *Manager) Close() {
 	m.mu.Lock()
 	m.schedule() // after this, nothing more starts
+	m.setAlarm()
 	m.mu.Unlock()
 	m.runners.Wait()
 	m.mu.Lock()
@@ -113,6 +127,10 @@ func (m *Manager) Act(name string, action api.TaskAction, client Client) (api.Ta
 		return m.MarkRead(name)
 	case api.IsolateTask:
 		return m.isolate(name)
+	case api.PauseSchedule, api.ResumeSchedule:
+		return m.pause(name, action == api.PauseSchedule)
+	case api.RunSchedule:
+		return m.runNow(name)
 	case api.ApplyTask, api.DiscardTask:
 		return m.closeWorktree(name, action == api.ApplyTask)
 	}
@@ -127,11 +145,11 @@ func (m *Manager) commit(r *record, kind api.Type) {
 	m.tell(r, kind)
 }
 
-func (m *Manager) save(r *record) error {
+func (m *Manager) save(records ...*record) error {
 	if m.broken != nil {
 		return m.broken
 	}
-	err := m.store.put(r)
+	err := m.store.put(records...)
 	if m.folding == nil {
 		m.folding = time.AfterFunc(foldDelay, m.tidy)
 	}

@@ -57,6 +57,12 @@ func (b brief) circumstances(r record, history []api.Task) (lines []string) {
 	if b.Standing != "" {
 		lines = append(lines, fmt.Sprintf("- The user is in the project's directory %q.", b.Standing))
 	}
+	if r.Kind == api.KindScheduled {
+		lines = append(lines, "- The user scheduled this task, and its time has come. Do it once, now, and schedule nothing yourself.")
+	}
+	if r.Kind == api.KindHeartbeat {
+		lines = append(lines, "- This is a routine check, which runs at an interval. Unless something needs the user's attention, answer only "+allWell+". If something does, leave that word out.")
+	}
 	if r.ReadOnly {
 		lines = append(lines, "- Only read: change no file.")
 	}

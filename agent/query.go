@@ -107,7 +107,7 @@ func (m *Manager) Latest(directory, sessionID string, suits func(api.Task) bool)
 	for _, r := range slices.Backward(m.records) {
 		here := r.Origin == project || project != "" && r.Project == project
 		switch {
-		case !here || r.hidden() || r.Status == api.StatusScheduled || !suits(r.Task):
+		case !here || r.hidden() || r.Routine() || !suits(r.Task):
 		case r.SessionID == sessionID:
 			return m.show(r), true
 		case !found:
@@ -159,7 +159,7 @@ func (m *Manager) Timeline(sessionID string) []api.TimelineItem {
 	defer m.mu.Unlock()
 	items := []api.TimelineItem{}
 	for _, r := range m.records {
-		if r.Status != api.StatusCompleted || r.hidden() || sessionID != "" && r.SessionID != sessionID {
+		if r.Status != api.StatusCompleted || r.hidden() || r.Routine() || sessionID != "" && r.SessionID != sessionID {
 			continue
 		}
 		item := &api.TimelineItem{Title: r.Objective, Format: "markdown", Content: r.Result}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"qwenaudio/agent/backend"
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
 )
@@ -40,6 +41,10 @@ type record struct {
 	stored json.RawMessage
 	// job is there while it is active.
 	job *job
+	// world is that of the client that scheduled it, with its keys, if that was on this gateway.
+	world *backend.World
+	// lastSaid is what the heartbeat before this one answered.
+	lastSaid string
 }
 
 // An agentSession is where a thread's history is.
@@ -64,31 +69,40 @@ func decodeRecord(stored json.RawMessage) (*record, error) {
 // encode brings stored up to date. It rewrites only the fields that we changed.
 func (r *record) encode() error {
 	var was record
-	var all map[string]json.RawMessage
-	if err := errors.Join(json.Unmarshal(r.stored, &was), json.Unmarshal(r.stored, &all)); err != nil {
+	if err := json.Unmarshal(r.stored, &was); err != nil {
 		return err
 	}
-	before, after := was.fields(), r.fields()
-	for name := range before {
-		if after[name] == nil {
+	before, _ := json.Marshal(&was) // plain values always encode
+	after, _ := json.Marshal(r)
+	r.stored = patched(r.stored, before, after)
+	return nil
+}
+
+// patched is stored with the differences from before to after, in inner objects too.
+func patched(stored, before, after json.RawMessage) json.RawMessage {
+	all, old, now := fieldsOf(stored), fieldsOf(before), fieldsOf(after)
+	if all == nil || now == nil {
+		return after
+	}
+	for name := range old {
+		if now[name] == nil {
 			delete(all, name)
 		}
 	}
-	for name, value := range after {
-		if !bytes.Equal(value, before[name]) {
-			all[name] = value
+	for name, value := range now {
+		if !bytes.Equal(value, old[name]) {
+			all[name] = patched(all[name], old[name], value)
 		}
 	}
-	stored, err := json.Marshal(all)
-	if err == nil {
-		r.stored = stored
-	}
-	return err
+	stored, _ = json.Marshal(all)
+	return stored
 }
 
-func (r *record) fields() (fields map[string]json.RawMessage) {
-	encoded, _ := json.Marshal(r) // plain values always encode
-	_ = json.Unmarshal(encoded, &fields)
+// fieldsOf is nil for anything but an object.
+func fieldsOf(value json.RawMessage) (fields map[string]json.RawMessage) {
+	if bytes.HasPrefix(value, []byte("{")) {
+		_ = json.Unmarshal(value, &fields)
+	}
 	return fields
 }
 
@@ -122,7 +136,7 @@ func (r *record) end(status api.TaskStatus, at time.Time) {
 	if r.StartedAt > 0 {
 		r.ElapsedMs = max(r.CompletedAt-r.StartedAt, 0)
 	}
-	if status != api.StatusCancelled && !r.hidden() {
+	if status != api.StatusCancelled && !r.hidden() && !r.silent() {
 		r.NotificationStatus = api.NotificationPending
 	}
 }

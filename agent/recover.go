@@ -64,6 +64,9 @@ func (m *Manager) index(r *record) {
 	if r.job != nil {
 		m.active = append(m.active, r)
 	}
+	if r.Status == api.StatusScheduled && r.Schedule != nil {
+		m.timetable = append(m.timetable, r)
+	}
 }
 
 // revive settles a task that was left in the middle of something, and reports whether that changed it.
@@ -73,9 +76,9 @@ func (m *Manager) revive(r *record) bool {
 		r.NotificationStatus = api.NotificationPending
 	case r.Status.Ended() || r.Status == api.StatusScheduled:
 		return false
-	case r.Kind == "reminder":
+	case r.Kind == api.KindReminder:
 		r.Status = api.StatusScheduled
-	case r.Status == api.StatusQueued && r.Agent != "":
+	case r.Status == api.StatusQueued && r.Agent != "" && r.Kind != api.KindHeartbeat:
 		return !m.requeue(r)
 	default:
 		m.salvage(r)
@@ -91,7 +94,7 @@ func (m *Manager) requeue(r *record) bool {
 	if err == nil {
 		chosen, err = backend.Choose(world, r.Agent)
 	}
-	if err != nil {
+	if err = cmp.Or(r.miss(), err); err != nil {
 		r.Error = err.Error()
 		r.end(api.StatusFailed, time.Now())
 		return false

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"qwenaudio/agent/git"
 	"qwenaudio/assets"
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/safefile"
 )
@@ -28,6 +30,9 @@ type runner struct {
 func (run *runner) run() {
 	m, r := run.m, run.r
 	m.Log.Info("task.started", "taskId", run.task.ID, "agent", run.task.Agent)
+	if run.task.Kind == api.KindScheduled || run.task.Kind == api.KindHeartbeat { // nobody is watching these
+		defer time.AfterFunc(run.world.Settings.Millis(config.ScheduledTimeout), func() { run.cancel(errTimedOut) }).Stop()
+	}
 	stopReason, err := "", run.prepare()
 	if err == nil {
 		stopReason, err = run.converse()
@@ -123,6 +128,8 @@ func (run *runner) outcome(stopReason string, err error) api.TaskStatus {
 	case err == nil && stopReason == endTurn:
 		r.Result = run.answer(steps)
 		return api.StatusCompleted
+	case errors.Is(context.Cause(run.ctx), errTimedOut):
+		r.Error = fmt.Sprintf("it reached the time limit of a scheduled task, %s: a follow-up continues it", config.ScheduledTimeout.Name)
 	case run.ctx.Err() != nil:
 		r.Error, r.Interrupted = interrupted, true
 	case err != nil:

@@ -13,7 +13,10 @@ import (
 	"qwenaudio/internal/api"
 )
 
-var errCancelled = errors.New("cancelled by the user")
+var (
+	errCancelled = errors.New("cancelled by the user")
+	errTimedOut  = errors.New("it reached the time limit of a scheduled task")
+)
 
 // A job is what an active task has in memory alone.
 type job struct {
@@ -128,7 +131,11 @@ func (m *Manager) finish(r *record, status api.TaskStatus) {
 	if r.Base == "" && !slices.ContainsFunc(m.active, func(other *record) bool { return other.Worktree == r.Worktree }) {
 		r.Worktree = "" // it was never made
 	}
-	m.commit(r, api.Type("task."+status))
+	if r.Routine() {
+		m.commit(r, api.TaskUpdated)
+	} else {
+		m.commit(r, api.Type("task."+status))
+	}
 	m.schedule()
 }
 
@@ -141,6 +148,7 @@ func (m *Manager) Cancel(ctx context.Context, name string) (api.Task, error) {
 			return fail(ErrState, "task %d has already ended", r.Number)
 		case r.Status == api.StatusQueued || r.Status == api.StatusScheduled:
 			m.finish(r, api.StatusCancelled)
+			m.setAlarm()
 		case r.Status == api.StatusRunning:
 			r.Status = api.StatusCancelling
 			r.job.cancel(errCancelled)

@@ -108,13 +108,15 @@ func (s *store) readList() ([]*record, error) {
 	return records, nil
 }
 
-// put returns once the record is on disk.
-func (s *store) put(r *record) error {
-	if err := r.encode(); err != nil {
-		return err
+// put returns once the records are on disk.
+func (s *store) put(records ...*record) error {
+	for _, r := range records {
+		if err := r.encode(); err != nil {
+			return err
+		}
+		s.journalBytes += len(r.stored)
 	}
-	s.journalBytes += len(r.stored)
-	return appendLines(s.journal(), r)
+	return appendLines(s.journal(), records...)
 }
 
 // due reports whether the journal is worth folding.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
 )
 
 // TasksText is what the conversation and its side pane say of tasks.
@@ -13,6 +14,9 @@ type TasksText struct {
 	Title, Task, Changes, Cancel, Cancels, RunsNow string
 	WaitsFor, NeedsYou, Stalled, Interrupted       string
 	Cancelling, Isolating, NoneToCancel, NoneWaits string
+	// DueLayout is for package time.
+	Reminder, Due, DueLayout, Paused, Missed string
+	Repeats                                  map[string]string
 }
 
 // State says in a word or two how a task stands.
@@ -20,6 +24,10 @@ func (t *TasksText) State(task api.Task) string {
 	switch {
 	case task.Interrupted:
 		return t.Interrupted
+	case task.Schedule != nil && task.Schedule.Missed:
+		return t.Missed
+	case task.Schedule != nil && task.Status == api.StatusScheduled:
+		return t.Plan(*task.Schedule)
 	case !task.Status.Active():
 	case task.Authorization != nil:
 		return t.NeedsYou
@@ -29,6 +37,18 @@ func (t *TasksText) State(task api.Task) string {
 		return fmt.Sprintf(t.WaitsFor, task.WaitsFor)
 	}
 	return t.Statuses[task.Status]
+}
+
+// Plan says exactly when a schedule is next due, and how it repeats.
+func (t *TasksText) Plan(s api.Schedule) string {
+	next := fmt.Sprintf(t.Due, s.Due().Format(t.DueLayout))
+	if s.Paused {
+		next = t.Paused
+	}
+	if !s.Repeats() {
+		return next
+	}
+	return next + " · " + cmp.Or(t.Repeats[s.Recurrence], plain.Line(s.Cron))
 }
 
 // SourcesText is the citation pane.

@@ -105,13 +105,6 @@ type Task struct {
 // Unread reports a result that was neither heard nor opened.
 func (t Task) Unread() bool { return t.NotificationStatus == NotificationPending }
 
-// A Schedule is the Node edition's.
-type Schedule struct {
-	Type       string `json:"type"`
-	At         int64  `json:"at"`
-	Recurrence string `json:"recurrence"`
-}
-
 // A TaskList is the answer on TasksPath.
 type TaskList struct {
 	Tasks []Task `json:"tasks"`

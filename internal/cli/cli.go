@@ -49,7 +49,7 @@ func groups() []group {
 			{"tui", "", "Talk. This is what runs with no command", tuiCommand},
 			{"ask", "[TEXT]", "Ask once, by text or WAV file, with no sound card", askCommand},
 		}},
-		{"Work", slices.Concat(taskCommands(), toolCommands())},
+		{"Work", slices.Concat(taskCommands(), scheduleCommands(), toolCommands())},
 		{"Memory", slices.Concat(memoryCommands(), conversationCommands())},
 		{"Set up", slices.Concat(configCommands(), []command{
 			{"models list", "", "Show the local voice's models", modelsListCommand},
@@ -68,7 +68,7 @@ func groups() []group {
 
 // shortForms are first words that stand for a whole command.
 var shortForms = map[string]string{
-	"": "tui", "gateway": "gateway run", "status": "gateway status", "models": "models list", "tasks": "tasks list", "skill": "skill list",
+	"": "tui", "gateway": "gateway run", "status": "gateway status", "models": "models list", "tasks": "tasks list", "schedule": "schedule list", "skill": "skill list",
 	"memory": "memory show", "notes": "notes list", "conversations": "conversations list", "tools": "tools list",
 }
 

@@ -47,6 +47,12 @@ func (e *errands) follow(event api.Event) {
 		return
 	}
 	task := *event.Task
+	if event.Type == api.TaskScheduled && !e.asJSON {
+		fmt.Fprintln(os.Stderr, describePlan(task))
+	}
+	if task.Schedule != nil { // it is for later, and is announced then
+		return
+	}
 	open, seen := e.open[task.ID]
 	if !seen && !e.asJSON {
 		fmt.Fprintln(os.Stderr, plain.Line(fmt.Sprintf("task %d started, on %s in %s", task.Number, task.Agent, withTilde(task.Project))))

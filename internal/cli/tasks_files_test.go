@@ -23,7 +23,7 @@ func olderTasks() string {
 		{"id":"work_old","kind":"work","status":"completed","objective":"old","createdAt":%[2]d,"completedAt":%[2]d,"result":"旧的","notificationStatus":"delivered"},
 		{"id":"work_unheard","kind":"work","status":"completed","objective":"unheard","sessionId":"s","createdAt":%[2]d,"completedAt":%[2]d,"result":"r","error":null,
 		 "notificationStatus":"delivering","extra":{"a":[1]},"resultMetadata":{"presentation":{"inline":{"title":"Lines","format":"markdown","content":"| 820 |"}}}},
-		{"id":"work_due","kind":"reminder","status":"scheduled","objective":"吃维生素","createdAt":%[2]d,"startedAt":null,"schedule":{"type":"at","at":%[2]d,"recurrence":"daily","zone":"UTC"}},
+		{"id":"work_due","kind":"reminder","status":"scheduled","objective":"吃维生素","createdAt":%[2]d,"startedAt":null,"schedule":{"type":"at","at":4102444800000,"recurrence":"daily","zone":"UTC"}},
 		{"id":"work_cut","kind":"work","status":"delegated","objective":"[[write replayed.txt x]]","createdAt":%[1]d,"startedAt":%[1]d,"notificationStatus":"none"},
 		{"id":"work_query","kind":"control","status":"completed","objective":"status?","createdAt":%[1]d}]}`, now, now-2*day)
 }

@@ -59,6 +59,10 @@ func describeState(task api.Task) string {
 		state = fmt.Sprint("waits for ", task.WaitsFor)
 	case task.Interrupted:
 		state = "interrupted"
+	case task.Schedule != nil && task.Schedule.Missed:
+		state = "missed"
+	case task.Status == api.StatusScheduled && task.Schedule != nil && task.Schedule.Paused:
+		state = "paused"
 	}
 	switch {
 	case task.Changes != nil && task.Changes.Undone:
@@ -117,7 +121,7 @@ func printDetail(detail api.TaskDetail) error {
 	}
 	row("State", describeState(task))
 	if task.Schedule != nil {
-		row("Due", time.UnixMilli(task.Schedule.At).Format("2006-01-02 15:04")+", "+task.Schedule.Recurrence)
+		row("Due", describeDue(*task.Schedule)+", "+describeRepeat(*task.Schedule))
 	}
 	if task.StartedAt > 0 {
 		row("Time", (time.Duration(task.ElapsedMs) * time.Millisecond).Round(100*time.Millisecond).String())

@@ -25,7 +25,7 @@ func (p *peer) listen() *news.Listener {
 		awayAfter = math.MaxInt64 // it reports no key presses, and shows no notifications
 	}
 	return p.gateway.announcer.Join(news.Seat{
-		Conversation: p.session, Send: p.send, Locale: p.world.locale, Answerable: p.answerable(),
+		Conversation: p.session, Send: p.send, Locale: p.world.locale, Zone: p.world.zone, Answerable: p.answerable(),
 		HasVoice:     func() bool { return contender != nil && floor.heldBy(contender) },
 		TakeVoice:    func() bool { return contender != nil && floor.claim(contender, false) },
 		AwayAfter:    awayAfter,

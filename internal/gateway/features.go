@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"net/http"
+	"runtime/debug"
 	"slices"
 
 	"qwenaudio/session/tools"
@@ -22,7 +23,8 @@ type feature interface {
 func (g *gateway) openFeatures() {
 	g.memory, g.tasks, g.external = g.openMemory(), g.openTasks(), g.openExternal()
 	g.recall = g.openRecall()
-	g.features = []feature{g.tasks, g.memory, g.recall, g.external}
+	g.schedules = g.openSchedules()
+	g.features = []feature{g.schedules, g.tasks, g.memory, g.recall, g.external}
 }
 
 func (g *gateway) tools(ctx context.Context, w world) tools.Set {
@@ -35,4 +37,11 @@ func (g *gateway) tools(ctx context.Context, w world) tools.Set {
 
 func (g *gateway) warm() bool {
 	return g.engines.Loaded() || slices.ContainsFunc(g.features, feature.warm)
+}
+
+// rest ends the models and tool servers, which start again with the next client. Idle agents leave by themselves.
+func (g *gateway) rest() {
+	g.engines.Close()
+	g.external.pool.Rest()
+	debug.FreeOSMemory()
 }

@@ -51,11 +51,12 @@ type gateway struct {
 	hub           hub
 	announcer     *news.Announcer
 
-	features []feature
-	tasks    *taskFeature
-	memory   *memoryFeature
-	recall   *recallFeature
-	external *externalFeature
+	features  []feature
+	tasks     *taskFeature
+	schedules *scheduleFeature
+	memory    *memoryFeature
+	recall    *recallFeature
+	external  *externalFeature
 
 	// gone closes when everything has been let go of.
 	gone chan struct{}
@@ -94,7 +95,7 @@ func Run(ctx context.Context, options Options) error {
 	if err := lease.ready(g.origin); err != nil {
 		return err
 	}
-	g.life = newLifetime(ctx, options.OnDemand, g.warm)
+	g.life = newLifetime(ctx, options.OnDemand, g.warm, g.rest)
 	g.openFeatures()
 	g.announcer = g.newAnnouncer()
 	go func() {

@@ -53,4 +53,5 @@ func (g *gateway) relay(event api.Event) {
 	g.hub.send(event)
 	g.recall.observe(event)
 	g.announcer.Observe(event)
+	g.schedules.desktop.observe(event)
 }

@@ -20,17 +20,26 @@ type lifetime struct {
 
 	onDemand bool
 	warm     func() bool
-	cancel   context.CancelFunc
+	// rest lets go of what only clients need.
+	rest   func()
+	cancel context.CancelFunc
 
 	mu    sync.Mutex
 	count int
+	tasks int // of count
 	timer *time.Timer
+	// dozing runs from the last client's leaving.
+	dozing *time.Timer
+	// holds are the reasons to stay with no client, and overstayed says that only they keep it.
+	holds      map[string]bool
+	overstayed bool
 }
 
-func newLifetime(ctx context.Context, onDemand bool, warm func() bool) *lifetime {
-	l := &lifetime{onDemand: onDemand, warm: warm}
+func newLifetime(ctx context.Context, onDemand bool, warm func() bool, rest func()) *lifetime {
+	l := &lifetime{onDemand: onDemand, warm: warm, rest: rest, holds: map[string]bool{}}
 	l.over, l.cancel = context.WithCancel(ctx)
-	l.timer = time.AfterFunc(awaitFirstClient, func() { l.endIfIdle() })
+	l.timer, l.dozing = time.AfterFunc(awaitFirstClient, l.expire), time.AfterFunc(lingerWarm, l.doze)
+	l.dozing.Stop()
 	return l
 }
 
@@ -43,6 +52,7 @@ func (l *lifetime) admit() bool {
 		return false
 	}
 	l.timer.Stop()
+	l.overstayed = false
 	l.count++
 	l.clients.Add(1)
 	return true
@@ -52,6 +62,31 @@ func (l *lifetime) admit() bool {
 func (l *lifetime) dismiss() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.countOut(); l.onDemand && l.count == l.tasks {
+		l.dozing.Reset(lingerWarm)
+	}
+}
+
+// admitTasks is admit for tasks, which need no model: scheduled ones would otherwise keep them loaded for good.
+func (l *lifetime) admitTasks() bool {
+	admitted := l.admit()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if admitted {
+		l.tasks++
+	}
+	return admitted
+}
+
+func (l *lifetime) dismissTasks() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tasks--
+	l.countOut()
+}
+
+// countOut needs l.mu.
+func (l *lifetime) countOut() {
 	l.clients.Done()
 	if l.count--; l.count > 0 || !l.onDemand {
 		return
@@ -60,6 +95,34 @@ func (l *lifetime) dismiss() {
 		l.timer.Reset(lingerWarm)
 	} else {
 		l.timer.Reset(linger)
+	}
+}
+
+// hold keeps an idle gateway from leaving while something waits for its time. It can still be replaced.
+func (l *lifetime) hold(reason string, held bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if held {
+		l.holds[reason] = true
+	} else if delete(l.holds, reason); l.overstayed {
+		l.timer.Reset(linger)
+	}
+}
+
+func (l *lifetime) expire() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.overstayed = l.onDemand && l.count == 0; l.overstayed && len(l.holds) == 0 {
+		l.cancel()
+	}
+}
+
+// doze rests under the lock, so that a client who comes meanwhile does not lose what it has just started.
+func (l *lifetime) doze() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.onDemand && l.count == l.tasks && l.over.Err() == nil {
+		l.rest()
 	}
 }
 

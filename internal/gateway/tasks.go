@@ -23,7 +23,8 @@ type taskFeature struct {
 func (g *gateway) openTasks() *taskFeature {
 	f := &taskFeature{g: g, pool: backend.NewPool(g.Log)}
 	f.manager = agent.Open(g.life.over, agent.Options{
-		World: f.agentWorld(g.ownWorld()), Pool: f.pool, Desk: g.desk, Log: g.Log, Publish: g.publish, Stay: g.life.admit, Leave: g.life.dismiss,
+		World: f.agentWorld(g.ownWorld()), Pool: f.pool, Desk: g.desk, Log: g.Log, Publish: g.publish, Stay: g.life.admitTasks, Leave: g.life.dismissTasks,
+		Hold: func(held bool) { g.life.hold("schedules", held) }, Preferences: f.client(g.ownWorld()).Preferences,
 	})
 	return f
 }
@@ -33,17 +34,20 @@ func (f *taskFeature) agentWorld(w world) backend.World {
 }
 
 func (f *taskFeature) client(w world) agent.Client {
-	return agent.Client{World: f.agentWorld(w), Directory: w.directory, Locale: w.locale, Preferences: func() string {
+	return agent.Client{World: f.agentWorld(w), Directory: w.directory, Locale: w.locale, Zone: w.zone, Preferences: func() string {
 		documents, _ := memory.Read(memory.PathsOf(w.settings)) // the conversation warns of a bad file
 		return documents.User
 	}}
 }
 
 func (f *taskFeature) tools(_ context.Context, w world) tools.Set {
-	if f.agentWorld(w).Off() {
-		return nil
+	if !f.agentWorld(w).Off() {
+		return work.Tools(f.manager, f.client(w))
 	}
-	return work.Tools(f.manager, f.client(w))
+	if f.manager.HasSchedules() { // reminders need no agent
+		return work.Oversight(f.manager, f.client(w))
+	}
+	return nil
 }
 
 func (f *taskFeature) warm() bool { return f.pool.Warm() }
@@ -72,7 +76,7 @@ func (f *taskFeature) markRead(id string) { _, _ = f.manager.MarkRead(id) }
 func (f *taskFeature) finished(yield func(api.Task) bool) {
 	list, _ := f.manager.List(agent.Filter{Archived: true}) // the manager has warned of a bad file
 	for _, task := range list.Tasks {
-		if task.Status.Ended() && !yield(task) {
+		if task.Status.Ended() && !task.Routine() && !yield(task) {
 			return
 		}
 	}

@@ -47,7 +47,7 @@ func (a *Announcer) Observe(event api.Event) {
 			now.to.Conversation.Retract(now.notice)
 		}
 	case api.PermissionRequested, api.TaskCompleted, api.TaskFailed:
-		if l := a.chosen(); l != nil && l.away() {
+		if l := a.chosen(); l != nil && l.away() && (event.Task != nil || event.Permission != nil) {
 			l.notify(event)
 		}
 	default:
@@ -64,7 +64,11 @@ func (a *Announcer) chosen() *Listener {
 	if len(a.listeners) == 0 {
 		return nil
 	}
-	return slices.MaxFunc(a.listeners, func(x, y *Listener) int { return x.activeAt.Compare(y.activeAt) })
+	last := slices.MaxFunc(a.listeners, func(x, y *Listener) int { return x.activeAt.Compare(y.activeAt) })
+	if at := slices.IndexFunc(a.listeners, func(l *Listener) bool { return l.HasVoice() }); at >= 0 && last.away() {
+		return a.listeners[at] // only there can a reminder be heard from across the room
+	}
+	return last
 }
 
 // nudge needs a.mu.

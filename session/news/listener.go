@@ -1,10 +1,10 @@
 package news
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
-	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/session"
 )
@@ -27,6 +27,8 @@ type Seat struct {
 	Conversation Conversation
 	Send         func(api.Event)
 	Locale       string
+	// Zone is the user's; nil for this machine's.
+	Zone *time.Location
 	// HasVoice reports whether it holds the speaker, and TakeVoice also takes it if it is free.
 	HasVoice, TakeVoice func() bool
 	// Answerable reports whether words spoken here may settle a request.
@@ -55,7 +57,7 @@ type Listener struct {
 
 // Join adds a listener, whose conversation must ask Next at each pause.
 func (a *Announcer) Join(seat Seat) *Listener {
-	l := &Listener{Seat: seat, announcer: a, words: assets.Words[wording]("news", seat.Locale), activeAt: time.Now(), tries: map[string]int{}}
+	l := &Listener{Seat: seat, announcer: a, words: newWording(seat.Locale, cmp.Or(seat.Zone, time.Local)), activeAt: time.Now(), tries: map[string]int{}}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.listeners = append(a.listeners, l)
@@ -99,16 +101,9 @@ func (l *Listener) Asked() string {
 
 func (l *Listener) away() bool { return time.Since(l.activeAt) >= l.AwayAfter }
 
-// notify leaves out what a task says: a desktop shows it to whoever passes.
 func (l *Listener) notify(event api.Event) {
-	l.missed = true
-	if event.Permission != nil {
-		l.Send(api.Event{Type: api.Notification, Message: l.words.question(api.Authorization{
-			WorkID: event.Permission.WorkID, TaskNumber: event.Permission.TaskNumber, Project: event.Permission.Project,
-		}, false)})
-	} else if event.Task != nil {
-		l.Send(api.Event{Type: api.Notification, Message: l.words.headline(*event.Task)})
-	}
+	l.missed = l.missed || event.Task == nil || !isReminder(*event.Task)
+	l.Send(api.Event{Type: api.Notification, Message: l.words.notification(event)})
 }
 
 // Next is what to tell the user now, or nil.
@@ -120,8 +115,14 @@ func (l *Listener) Next(onlyQuestions bool) *session.Notice {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.chosen() != l {
+		return nil
+	}
+	if notice := l.ring(unread); notice != nil {
+		return notice
+	}
 	switch {
-	case a.chosen() != l || l.away():
+	case l.away():
 		return nil
 	// One question at a time, so that a yes can mean only one thing.
 	case len(pending) > 0 && l.untold(pending[0].ID):
@@ -134,13 +135,19 @@ func (l *Listener) Next(onlyQuestions bool) *session.Notice {
 	if len(unread) == 0 || l.holdBack() {
 		return nil
 	}
-	others := max(len(unread)-maxResults, 0)
-	for _, task := range unread[:others] {
-		l.tries[task.ID] = maxTries
-	}
-	notice := l.words.results(unread[others:], others, l.ContextRunes, l.missed)
+	told, others := l.newest(unread, maxResults)
+	notice := l.words.results(told, others, l.ContextRunes, l.missed)
 	l.missed = false
 	return l.tell(notice, notice.TaskIDs, a.source.MarkRead)
+}
+
+// newest picks those to tell. The others are not begun in this visit.
+func (l *Listener) newest(tasks []api.Task, most int) (told []api.Task, others int) {
+	others = max(len(tasks)-most, 0)
+	for _, task := range tasks[:others] {
+		l.tries[task.ID] = maxTries
+	}
+	return tasks[others:], others
 }
 
 func (l *Listener) untold(id string) bool {

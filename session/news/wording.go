@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
@@ -20,12 +21,25 @@ const maxSubject = 80
 type wording struct {
 	Away, Completed, Failed, Interrupted, More, OneMore string
 	Elsewhere, VoiceAsks, OnScreen                      string
+	Reminder, MissedReminder, Missed, RanLate           string
+	Heartbeat, HeartbeatFailed                          string
+	Today, OtherDay                                     string            // layouts for package time
 	TaskAsks                                            map[string]string // by category
+
+	zone *time.Location
 }
 
 // headline says how a task ended, and nothing of what it holds.
 func (w *wording) headline(task api.Task) string {
 	switch {
+	case task.Schedule != nil && task.Schedule.Missed:
+		return fmt.Sprintf(w.Missed, task.Number, w.due(task.Schedule))
+	case task.Kind == api.KindHeartbeat && task.Status == api.StatusCompleted:
+		return fmt.Sprintf(w.Heartbeat, task.Number)
+	case task.Kind == api.KindHeartbeat:
+		return fmt.Sprintf(w.HeartbeatFailed, task.Number)
+	case task.Status == api.StatusCompleted && task.Schedule != nil && task.Schedule.Late(time.UnixMilli(task.StartedAt)):
+		return fmt.Sprintf(w.RanLate, task.Number, w.due(task.Schedule))
 	case task.Interrupted:
 		return fmt.Sprintf(w.Interrupted, task.Number)
 	case task.Status == api.StatusCompleted:
@@ -35,7 +49,7 @@ func (w *wording) headline(task api.Task) string {
 }
 
 func (w *wording) result(task api.Task) string {
-	if task.Interrupted {
+	if task.Interrupted || task.Schedule != nil && task.Schedule.Missed {
 		return w.headline(task)
 	}
 	return strings.TrimSpace(w.headline(task) + " " + spoken.Gist(plain.Text(cmp.Or(task.Error, task.Result))))
@@ -54,18 +68,35 @@ func (w *wording) results(told []api.Task, others, room int, returned bool) *ses
 		context = append(context, fmt.Sprintf("Task %d (%q) has ended as %s. Its report: %q",
 			task.Number, plain.Clip(task.Objective, 200), task.Status, plain.Clip(report, room/len(told))))
 	}
-	switch {
-	case others == 1:
-		say = append(say, w.OneMore)
-	case others > 1:
-		say = append(say, fmt.Sprintf(w.More, others))
-	}
+	say = append(say, w.more(others)...)
 	if others > 0 {
 		context = append(context, fmt.Sprintf("Other results that wait in the Tasks view: %d.", others))
 	}
 	notice.Say = strings.Join(say, " ")
 	notice.Context = strings.Join(append(context, tools.Untrusted, "Tell the user the outcome, in one sentence for each task. The whole is on their screen."), "\n")
 	return notice
+}
+
+// more counts what is left untold, if anything is.
+func (w *wording) more(others int) []string {
+	switch others {
+	case 0:
+		return nil
+	case 1:
+		return []string{w.OneMore}
+	}
+	return []string{fmt.Sprintf(w.More, others)}
+}
+
+// notification leaves out what a task says: a desktop shows it to whoever passes. A reminder is no use without its words.
+func (w *wording) notification(event api.Event) string {
+	switch request := event.Permission; {
+	case request != nil:
+		return w.question(api.Authorization{WorkID: request.WorkID, TaskNumber: request.TaskNumber, Project: request.Project}, false)
+	case isReminder(*event.Task):
+		return w.reminder(*event.Task)
+	}
+	return w.headline(*event.Task)
 }
 
 // question asks for approval, or if a spoken answer would not count, points to the screen.

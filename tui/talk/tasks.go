@@ -81,7 +81,14 @@ func (m *Model) followTask(task api.Task, wasLive bool) {
 		w.live = append(w.live, task)
 		slices.SortFunc(w.live, func(a, b api.Task) int { return cmp.Compare(a.Number, b.Number) })
 	}
-	if task.SessionID == m.session && (wasLive || task.Status.Active()) {
+	switch {
+	case task.SessionID != m.session:
+	case task.Schedule != nil && task.TurnID != "" && task.StartedAt == 0 && !task.Status.Active(): // a schedule's line says when it is due, and takes no keys
+		m.transcript.Task(task, nil)
+		m.transcript.Result(task, "")
+	case task.Kind == api.KindReminder:
+		m.transcript.Result(task, "")
+	case wasLive || task.Status.Active():
 		m.showTask(task)
 		m.transcript.Result(task, "")
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	longestSubject = 160 // characters
 	spawnTool      = "spawn_thinking"
+	scheduleTool   = "schedule_reminder"
 )
 
 // actID names a tool call or a task, whose entry changes as it goes on.
@@ -51,7 +52,7 @@ func dotted(parts ...string) string {
 
 // Tool shows a call as it starts, and again once it is done. Private says that nothing else leaves this machine.
 func (t *Transcript) Tool(turn string, call api.ToolCall, done, private bool) {
-	if done && !call.Failed && call.Name == spawnTool {
+	if done && !call.Failed && (call.Name == spawnTool || call.Name == scheduleTool) {
 		call.Subject = "" // the task's own entry has it
 	}
 	t.act(actID{turn, call.ID}, func(width int) []string {

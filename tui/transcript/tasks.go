@@ -42,7 +42,12 @@ func (t *Transcript) Task(task api.Task, hints []keys.Hint) {
 	})
 }
 
-func (t *Transcript) nameOf(task api.Task) string { return fmt.Sprintf(t.all.Tasks.Task, task.Number) }
+func (t *Transcript) nameOf(task api.Task) string {
+	if task.Kind == api.KindReminder {
+		return fmt.Sprintf(t.all.Tasks.Reminder, task.Number)
+	}
+	return fmt.Sprintf(t.all.Tasks.Task, task.Number)
+}
 
 func (t *Transcript) question(turn string) string {
 	if e, ok := t.messages[messageID{turn, api.User}]; ok {
@@ -69,6 +74,9 @@ func (t *Transcript) Result(task api.Task, announcedIn string) {
 }
 
 func (t *Transcript) drawResult(task api.Task, width int) []string {
+	if task.Kind == api.KindReminder {
+		return marked("◷", t.theme.Accent, dotted(t.nameOf(task), task.Objective), width)
+	}
 	sign, style, changes := "✓", t.theme.Good, ""
 	if task.Status == api.StatusFailed {
 		sign, style = "✕", t.theme.Danger

@@ -165,6 +165,16 @@ func (p *Pool) Warm() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), (*server).warm)
 }
 
+// Rest stops every server. Each starts again with the next client.
+func (p *Pool) Rest() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.servers {
+		s.retire()
+	}
+	clear(p.servers)
+}
+
 // Close ends every call, and waits for the servers to stop.
 func (p *Pool) Close() {
 	p.mu.Lock()

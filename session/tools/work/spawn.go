@@ -105,7 +105,7 @@ func (f foreman) start(ctx context.Context, call tools.Call) (any, error) {
 	case err != nil:
 		return nil, tools.Errorf("work_submission_failed", "%v", err)
 	}
-	accepted := receiptOf("accepted", task)
+	accepted := f.receiptOf("accepted", task)
 	accepted.Marker = "[thinking]"
 	return accepted, nil
 }

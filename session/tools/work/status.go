@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"qwenaudio/agent"
 	"qwenaudio/internal/api"
@@ -47,20 +46,19 @@ type listing struct {
 }
 
 type entry struct {
-	WorkID     string         `json:"work_id"`
-	Number     int            `json:"number"`
-	Status     api.TaskStatus `json:"status"`
-	Kind       string         `json:"kind"`
-	Objective  string         `json:"objective"`
-	Project    string         `json:"project,omitempty"`
-	ExecuteAt  time.Time      `json:"execute_at,omitzero"`
-	Recurrence string         `json:"recurrence,omitempty"`
+	WorkID    string         `json:"work_id"`
+	Number    int            `json:"number"`
+	Status    api.TaskStatus `json:"status"`
+	Kind      string         `json:"kind"`
+	Objective string         `json:"objective"`
+	Project   string         `json:"project,omitempty"`
+	timing
 }
 
 func (f foreman) status() tools.Tool {
 	return tools.Tool{
 		Name:        "get_agent_task_status",
-		Description: "A task's progress or result, or the list of tasks.",
+		Description: "A task's progress or result, or the list of tasks and reminders.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{` + workID +
 			`,"question":{"type":"string","description":"What the user asks about it"},"list_all":{"type":"boolean"}}}`),
 		Outside: true, Repeatable: true,
@@ -71,39 +69,38 @@ func (f foreman) status() tools.Tool {
 			}
 			task, err := f.find(call, asked.WorkID, anyTask)
 			if err != nil {
-				return answer("", task, err, "work_query_failed")
+				return f.answer("", task, err, "work_query_failed")
 			}
-			return reportOn(task, asked.Question != ""), nil
+			return f.reportOn(task, asked.Question != ""), nil
 		},
 	}
 }
 
-func reportOn(task api.Task, inFull bool) report {
+func (f foreman) reportOn(task api.Task, inFull bool) report {
 	length := resultLength
 	if inFull {
 		length = answerLength
 	}
 	return report{
-		receipt: receiptOf("ok", task), WorkStatus: task.Status, Objective: plain.Clip(task.Objective, objectiveLength), ElapsedMs: task.ElapsedMs,
+		receipt: f.receiptOf("ok", task), WorkStatus: task.Status, Objective: plain.Clip(task.Objective, objectiveLength), ElapsedMs: task.ElapsedMs,
 		AuthorizationPending: task.Authorization != nil, Stalled: task.Stalled, LastActivity: task.Doing, Changes: task.Changes,
 		Result: plain.Clip(task.Result, length), Error: plain.Clip(task.Error, resultLength), InWorktree: task.Worktree != "", Notice: tools.Untrusted,
 	}
 }
 
-// list puts what has yet to end first, so that the limit cuts none of it.
+// list puts what has yet to end first, the schedules by their time, so that the limit cuts the least pressing.
 func (f foreman) list() (any, error) {
 	all, err := f.tasks.List(agent.Filter{})
 	if err != nil {
 		return nil, tools.Errorf("work_query_failed", "%v", err)
 	}
 	open := slices.DeleteFunc(slices.Clone(all.Tasks), func(task api.Task) bool { return task.Status.Ended() })
+	slices.SortStableFunc(open, api.Sooner)
 	tasks := append(open, slices.DeleteFunc(all.Tasks, func(task api.Task) bool { return !task.Status.Ended() })...)
 	list := listing{Status: "empty", Count: min(len(tasks), maxListed), Tasks: []entry{}}
 	for _, task := range tasks[:list.Count] {
 		item := entry{WorkID: task.ID, Number: task.Number, Status: task.Status, Kind: task.Kind, Objective: plain.Clip(task.Objective, objectiveLength), Project: task.Project}
-		if task.Schedule != nil {
-			item.ExecuteAt, item.Recurrence = time.UnixMilli(task.Schedule.At).UTC(), task.Schedule.Recurrence
-		}
+		item.timing = f.timingOf(task)
 		list.Status, list.Tasks = "ok", append(list.Tasks, item)
 	}
 	return list, nil

@@ -3,10 +3,13 @@ package work
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
+	"time"
+	"unicode"
 
 	"qwenaudio/agent"
 	"qwenaudio/internal/api"
@@ -21,8 +24,13 @@ type foreman struct {
 
 // Tools act for one client.
 func Tools(tasks *agent.Manager, client agent.Client) tools.Set {
+	return append(tools.Set{foreman{tasks, client}.spawn()}, Oversight(tasks, client)...)
+}
+
+// Oversight is those of them that look after tasks and schedules, and need no agent.
+func Oversight(tasks *agent.Manager, client agent.Client) tools.Set {
 	f := foreman{tasks, client}
-	return tools.Set{f.spawn(), f.status(), f.cancel(), f.manage()}
+	return tools.Set{f.status(), f.cancel(), f.manage()}
 }
 
 // A loose is a string that a model may write as a number or a boolean.
@@ -42,7 +50,7 @@ func (l loose) yes() bool { return strings.EqualFold(string(l), "true") }
 // find returns the task that a model named. With no name, it is the client's latest that suits.
 func (f foreman) find(call tools.Call, name loose, suits func(api.Task) bool) (api.Task, error) {
 	if name != "" && !strings.EqualFold(string(name), "last") && !name.yes() {
-		return f.tasks.Get(strings.TrimPrefix(strings.ToLower(string(name)), "task "))
+		return f.named(strings.TrimPrefix(strings.ToLower(string(name)), "task "))
 	}
 	if task, found := f.tasks.Latest(f.client.Directory, call.SessionID, suits); found {
 		return task, nil
@@ -50,7 +58,25 @@ func (f foreman) find(call tools.Call, name loose, suits func(api.Task) bool) (a
 	return api.Task{}, agent.ErrUnknown
 }
 
-func anyTask(api.Task) bool { return true }
+// named takes a number or an id, or else words that only one schedule has.
+func (f foreman) named(name string) (api.Task, error) {
+	task, err := f.tasks.Get(name)
+	if !errors.Is(err, agent.ErrUnknown) || !strings.ContainsFunc(name, unicode.IsLetter) {
+		return task, err
+	}
+	switch found := f.tasks.SchedulesAbout(name); len(found) {
+	case 0:
+		return task, err
+	case 1:
+		return found[0], nil
+	}
+	return task, errors.New("several schedules have those words: list them, and ask which is meant")
+}
+
+func isScheduled(task api.Task) bool { return task.Status == api.StatusScheduled }
+
+// anyTask leaves out what no agent has been given.
+func anyTask(task api.Task) bool { return !isScheduled(task) && task.Kind != api.KindReminder }
 
 // A receipt says where a task stands, and holds no word of an agent's.
 type receipt struct {
@@ -62,10 +88,30 @@ type receipt struct {
 	Project  string `json:"project,omitempty"`
 	WaitsFor int    `json:"waits_for,omitempty"`
 	Note     string `json:"note,omitempty"`
+	timing
 }
 
-func receiptOf(status string, task api.Task) receipt {
-	r := receipt{Status: status, WorkID: task.ID, Number: task.Number, Agent: task.Agent, Project: task.Project, WaitsFor: task.WaitsFor}
+// A timing is when a schedule is next due, in the user's zone.
+type timing struct {
+	ExecuteAt  string `json:"execute_at,omitempty"`
+	Recurrence string `json:"recurrence,omitempty"`
+	Paused     bool   `json:"paused,omitempty"`
+}
+
+func (f foreman) timingOf(task api.Task) timing {
+	if !isScheduled(task) || task.Schedule == nil {
+		return timing{}
+	}
+	s := task.Schedule
+	t := timing{Recurrence: cmp.Or(s.Cron, s.Recurrence), Paused: s.Paused}
+	if !s.Paused {
+		t.ExecuteAt = s.Due().In(f.client.Zone).Format(time.RFC3339)
+	}
+	return t
+}
+
+func (f foreman) receiptOf(status string, task api.Task) receipt {
+	r := receipt{Status: status, WorkID: task.ID, Number: task.Number, Agent: task.Agent, Project: task.Project, WaitsFor: task.WaitsFor, timing: f.timingOf(task)}
 	if task.WaitsFor > 0 && task.Worktree == "" && task.ParentID == "" {
 		r.Note = "It waits for task " + strconv.Itoa(task.WaitsFor) + ", unless the user wants it run now in a worktree."
 	}
@@ -73,12 +119,12 @@ func receiptOf(status string, task api.Task) receipt {
 }
 
 // answer is the receipt, or the failure under a code.
-func answer(status string, task api.Task, err error, code string) (any, error) {
+func (f foreman) answer(status string, task api.Task, err error, code string) (any, error) {
 	switch {
 	case errors.Is(err, agent.ErrUnknown):
 		return receipt{Status: "not_found"}, nil
 	case err != nil:
 		return nil, tools.Errorf(code, "%v", err)
 	}
-	return receiptOf(status, task), nil
+	return f.receiptOf(status, task), nil
 }
