@@ -58,6 +58,8 @@ func groups() []group {
 			{"devices", "", "List microphones and speakers", devicesCommand},
 		}, agentCommands())},
 		{"Look after", []command{
+			{"doctor", "[TURN]", "Check the installation, and say how to mend each fault", doctorCommand},
+			{"logs", "", "Show the logs of every part, merged by time", logsCommand},
 			{"usage", "", "Show tokens and audio time by day, model and role", usageCommand},
 			{"gateway run", "", "Run the gateway in the foreground, on HOST:PORT", gatewayRunCommand},
 			{"gateway status", "", "Say whether the gateway is running", gatewayStatusCommand},

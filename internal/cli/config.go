@@ -21,6 +21,8 @@ func configCommands() []command {
 		{"config set", "KEY [VALUE]", "Change a setting. With no VALUE it is read from standard input, unseen", configSetCommand},
 		{"config unset", "KEY", "Remove a setting from the file", configUnsetCommand},
 		{"config edit", "", "Open the settings file in your editor", configEditCommand},
+		{"config export", "[FILE]", "Save settings, documents, lists, agents and tools in one file, with no secrets", configExportCommand},
+		{"config import", "FILE", "Preview such a file, and take it over", configImportCommand},
 	}
 }
 

@@ -30,6 +30,7 @@ var examples = map[string][]string{
 	"config":        {`config show voice`, `config set DASHSCOPE_API_KEY`, `config set AGENT_PROTOCOL opencode`, `config unset AGENT_PROTOCOL`},
 	"models":        {`models pull tiny`},
 	"completion":    {`completion bash > ~/.local/share/bash-completion/completions/qwenaudio`, `completion fish > ~/.config/fish/completions/qwenaudio.fish`},
+	"doctor":        {`doctor`, `doctor --turn`},
 	"man":           {`man | man -l -`},
 }
 

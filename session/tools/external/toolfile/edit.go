@@ -60,22 +60,10 @@ func (s Server) Switch(on bool) error {
 func (s Server) Enable(tools []string, readOnly bool) error {
 	return s.File.edit(s.Name, func(d *draft) {
 		d.set(d.server+".enabled", true)
-		later := inLaterDialect(d.before)
 		for _, tool := range tools {
 			policy := d.policy(tool)
 			d.set(policy+".enabled", true)
-			d.remove(policy + ".x-readOnly")
-			switch {
-			case later && readOnly:
-				d.set(policy+".x-readOnly", true)
-			case later:
-			case readOnly:
-				d.set(policy+".readOnly", true)
-				d.remove(policy + ".approval")
-			default:
-				d.set(policy+".readOnly", false)
-				d.set(policy+".approval", "required")
-			}
+			d.mark(policy, readOnly)
 		}
 	})
 }

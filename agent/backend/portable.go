@@ -1,0 +1,28 @@
+package backend
+
+import (
+	"cmp"
+	"fmt"
+
+	"qwenaudio/config"
+)
+
+// ProfileFiles maps each profile's name to its file.
+func ProfileFiles(dirs config.Dirs) map[string]string { return profileFiles(World{Dirs: dirs}) }
+
+// Powers are what a profile decides about what runs, where, and how freely. Each is empty if it leaves that to the settings.
+type Powers struct{ Backend, Command, Permissions, Workspace string }
+
+// CheckProfile reads the text of a profile that need not be on this machine yet.
+func CheckProfile(text string) (Powers, error) {
+	if len(text) > maxProfileBytes {
+		return Powers{}, fmt.Errorf("it is over the limit of %d KiB", maxProfileBytes>>10)
+	}
+	var p profile
+	if err := p.parse(text); err != nil {
+		return Powers{}, err
+	}
+	powers := Powers{p.Backend, p.Command, p.Permissions, p.Workspace}
+	p.Backend = cmp.Or(p.Backend, generic) // the default one is not known until it runs
+	return powers, p.check()
+}

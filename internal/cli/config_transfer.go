@@ -1,0 +1,232 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/client"
+	"qwenaudio/internal/plain"
+	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/transfer"
+)
+
+func choiceFlags(flags *pflag.FlagSet) *transfer.Choice {
+	var choice transfer.Choice
+	flags.StringSliceVar(&choice.Only, "only", nil, "take only these `PARTS`: "+strings.Join(transfer.SectionNames(), ", ")+", or SECTION/ID")
+	flags.StringSliceVar(&choice.Skip, "skip", nil, "leave these `PARTS` out")
+	return &choice
+}
+
+// soundConfig refuses bad settings, since they may hide where the files are. It creates nothing.
+func soundConfig() (*config.Config, error) {
+	settings, err := readConfig()
+	if err != nil {
+		return nil, err
+	}
+	return settings, settings.Err()
+}
+
+func configExportCommand(flags *pflag.FlagSet) action {
+	choice := choiceFlags(flags)
+	force := flags.Bool("force", false, "replace FILE if it is there")
+	asJSON := flags.Bool("json", false, "with a FILE, print its path and what was left out as JSON")
+	return func(_ context.Context, operands []string) error {
+		if len(operands) > 1 {
+			return wrongCallf("name one file, or none for standard output")
+		}
+		if err := choice.Check(); err != nil {
+			return wrongCall{err}
+		}
+		settings, err := soundConfig()
+		if err != nil {
+			return err
+		}
+		file, notes, err := transfer.Export(settings, *choice)
+		if complain(strings.Join(notes, "\n")); err != nil {
+			return err
+		}
+		content, err := file.Encode()
+		path := strings.Join(operands, "")
+		switch {
+		case err != nil:
+		case cmp.Or(path, "-") == "-" && isTerminal(os.Stdout):
+			_, err = fmt.Print(plain.Text(string(content)))
+		case cmp.Or(path, "-") == "-":
+			_, err = os.Stdout.Write(content)
+		default:
+			if err = saveExport(path, content, *force); err == nil && *asJSON {
+				err = printJSON(exportReport{path, append([]string{}, notes...)})
+			}
+		}
+		return err
+	}
+}
+
+type exportReport struct {
+	File  string   `json:"file"`
+	Notes []string `json:"notes"`
+}
+
+func saveExport(path string, content []byte, force bool) error {
+	if force {
+		return safefile.Replace(path, content)
+	}
+	err := safefile.Create(path, content)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s is there already: --force replaces it", path)
+	}
+	return err
+}
+
+type importReport struct {
+	Changes []transfer.Change `json:"changes"`
+	Applied bool              `json:"applied"`
+}
+
+// An importRun is one run of config import.
+type importRun struct {
+	choice                     *transfer.Choice
+	yes, dryRun, share, asJSON bool
+	file                       transfer.File
+}
+
+func configImportCommand(flags *pflag.FlagSet) action {
+	r := importRun{choice: choiceFlags(flags)}
+	flags.BoolVarP(&r.yes, "yes", "y", false, "write it without asking")
+	flags.BoolVar(&r.dryRun, "dry-run", false, "show the preview, and write nothing")
+	flags.BoolVar(&r.share, "share-secrets", false, "let the file's new endpoints and commands have this machine's secrets")
+	flags.BoolVar(&r.asJSON, "json", false, "print JSON")
+	return func(ctx context.Context, operands []string) (err error) {
+		if len(operands) != 1 {
+			return wrongCallf("name one file, or - for standard input")
+		}
+		if err := r.choice.Check(); err != nil {
+			return wrongCall{err}
+		}
+		if r.file, err = readExport(operands[0]); err != nil {
+			return err
+		}
+		_, plan, err := r.prepare(ctx)
+		if err != nil {
+			return err
+		}
+		if !r.asJSON {
+			printPreview(plan.Changes)
+		}
+		applied := false
+		if !r.dryRun && plan.Writes() {
+			err = r.apply(ctx, plan)
+			applied = err == nil
+		}
+		switch {
+		case r.asJSON:
+			return errors.Join(err, printJSON(importReport{plan.Changes, applied}))
+		case applied:
+			fmt.Println("\nImported. Settings take effect at the next start, and `qwenaudio memory undo` takes back a document or list.")
+		case !plan.Writes():
+			fmt.Println("\nThere is nothing to change.")
+		}
+		return err
+	}
+}
+
+func readExport(path string) (transfer.File, error) {
+	if path == "-" {
+		return transfer.Read("standard input", os.Stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return transfer.File{}, err
+	}
+	defer file.Close()
+	return transfer.Read(path, file)
+}
+
+func (r importRun) prepare(ctx context.Context) (*config.Config, transfer.Plan, error) {
+	settings, err := soundConfig()
+	if err != nil {
+		return nil, transfer.Plan{}, err
+	}
+	plan, err := transfer.Prepare(ctx, settings, r.file, *r.choice)
+	for _, name := range slices.Sorted(maps.Keys(r.file.Sections.Settings)) {
+		chosen := slices.ContainsFunc(plan.Changes, func(c transfer.Change) bool { return c.Item == "settings/"+name })
+		if problem := checkUse(config.Find(name), r.file.Sections.Settings[name]); chosen && problem != nil {
+			err = errors.Join(err, fmt.Errorf("settings/%s %w", name, problem))
+		}
+	}
+	if err != nil {
+		return nil, plan, fmt.Errorf("%w\nnothing was written", err)
+	}
+	return settings, plan, nil
+}
+
+func (r importRun) apply(ctx context.Context, shown transfer.Plan) error {
+	var receivers []string
+	for _, change := range shown.Changes {
+		if len(change.Receives) > 0 {
+			receivers = append(receivers, change.Item)
+		}
+	}
+	if receivers != nil && !r.share {
+		return fmt.Errorf("nothing was written, since this machine's secrets would go somewhere new: allow that with --share-secrets, or add --skip %s", strings.Join(receivers, ","))
+	}
+	if !r.yes && !confirm(ctx, "Import this?") {
+		return errors.New("nothing was written: answer yes, or give --yes")
+	}
+	settings, plan, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	before, _ := json.Marshal(shown.Changes)
+	if now, _ := json.Marshal(plan.Changes); !slices.Equal(before, now) {
+		return errors.New("nothing was written, since your files changed after the preview: run it again")
+	}
+	if err := settings.CreateFiles(); err != nil {
+		return err
+	}
+	if err := plan.Apply(ctx, transfer.Target{Dirs: settings.Dirs, Values: settings.Values, Memory: localKeeper(ctx, settings)}); err != nil {
+		return fmt.Errorf("%w\nthe items before it were written; import again for the rest", err)
+	}
+	return nil
+}
+
+// localKeeper keeps this machine's memory, even if the settings name a gateway on another.
+func localKeeper(ctx context.Context, settings *config.Config) keeper {
+	gateway := client.Private(settings.Dirs)
+	gateway.World.Settings, gateway.World.Environment = settings.Values, settings.Environment
+	if _, err := gateway.Health(ctx); err != nil {
+		return openFiles(settings)
+	}
+	return gateway
+}
+
+// printPreview puts the alerts last, next to the question, where no long diff can push them off the screen.
+func printPreview(changes []transfer.Change) {
+	var alerts []string
+	for _, change := range changes {
+		fmt.Printf("%-9s  %s\n", change.Action, plain.Line(change.Item))
+		for _, detail := range change.Details {
+			fmt.Printf("             %s\n", strings.ReplaceAll(plain.Text(detail), "\n", " "))
+		}
+		for _, alert := range change.Alerts {
+			alerts = append(alerts, fmt.Sprintf("! %-10s  %s", alert.Kind, plain.Line(change.Item+": "+alert.Text)))
+		}
+		if len(change.Receives) > 0 {
+			alerts = append(alerts, fmt.Sprintf("! %-10s  %s would be given %s", "secret", plain.Line(change.Item), plain.Line(strings.Join(change.Receives, ", "))))
+		}
+	}
+	if alerts != nil {
+		fmt.Printf("\nCheck these:\n%s\n", strings.Join(alerts, "\n"))
+	}
+}
