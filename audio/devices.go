@@ -54,6 +54,12 @@ func NewDevices(driver Driver, o Options) *Devices {
 	return d
 }
 
+// Use changes the devices' names and the warm period of Options. Sound that is under way goes on with the new devices.
+func (d *Devices) Use(input, output string, warm time.Duration) {
+	d.mic.keepWarmFor(warm)
+	d.keeper.want(input, output)
+}
+
 // Record sends sink the moment before the call, if the microphone was warm,
 // and then live audio. sink runs on a goroutine of ours and may keep its
 // argument; nothing is dropped if it is slow.

@@ -26,6 +26,19 @@ func TestDeviceIsChosenByName(t *testing.T) {
 	}
 }
 
+func TestAnotherDeviceIsUsedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, devices := enter(t, audio.Options{}, usbMic, builtInMic, builtInSpeaker)
+		take := record(devices)
+		pass(word)
+		devices.Use(usbMic.Name, "", 0)
+		pass(word)
+		want(t, "the input", devices.Status().Input, audio.Condition{Device: usbMic.Name, Wanted: usbMic.Name})
+		want(t, "an open microphone", room.isOpen(audio.Input), true)
+		take.stop()
+	})
+}
+
 func TestEverythingClosesAndRests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		room, devices := enter(t, audio.Options{}, builtInMic, builtInSpeaker)

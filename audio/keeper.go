@@ -74,12 +74,13 @@ type keeper struct {
 	scanCost time.Duration
 	fresh    bool // found dates from this round of the loop
 
-	mu sync.Mutex
+	mu     sync.Mutex
+	wanted [2]string // the names that the lines are to have
 }
 
 func newKeeper(driver Driver, changed, needs signal, input, output *line) *keeper {
 	return &keeper{
-		driver: driver, lines: [2]*line{input, output},
+		driver: driver, lines: [2]*line{input, output}, wanted: [2]string{input.name, output.name},
 		changed: changed, needs: needs, listings: make(chan chan<- listing),
 	}
 }
@@ -90,6 +91,7 @@ func (k *keeper) run(ctx context.Context) {
 	k.scan()
 	var check <-chan time.Time
 	for ctx.Err() == nil {
+		k.rename()
 		k.reconcile()
 		k.fresh = false
 		if check == nil && slices.ContainsFunc(k.lines[:], (*line).watched) {
@@ -107,6 +109,24 @@ func (k *keeper) run(ctx context.Context) {
 			}
 			reply <- listing{slices.Clone(k.found.devices), k.found.err}
 		}
+	}
+}
+
+func (k *keeper) want(input, output string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.wanted = [2]string{input, output}
+	k.needs.raise()
+}
+
+// rename moves the lines to the devices that are wanted.
+func (k *keeper) rename() {
+	k.mu.Lock()
+	wanted := k.wanted
+	k.mu.Unlock()
+	if input, output := k.lines[Input], k.lines[Output]; wanted != [2]string{input.name, output.name} {
+		input.name, output.name = wanted[Input], wanted[Output]
+		k.scan()
 	}
 }
 

@@ -61,6 +61,12 @@ func newMicrophone(rate int, warm time.Duration, changed, needs signal) *microph
 	return &microphone{rate: rate, warm: warm, changed: changed, needs: needs, work: newSignal()}
 }
 
+func (m *microphone) keepWarmFor(warm time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.warm = warm
+}
+
 // record starts a take, with no more pre-roll than our own speaker has been quiet for.
 func (m *microphone) record(sink func([]int16), quietFor time.Duration) {
 	m.mu.Lock()

@@ -85,6 +85,17 @@ func (c *Config) read(name, path string) {
 	c.layers = append(c.layers, layer{name: name, path: path, assignments: assignments})
 }
 
+func (l layer) change(changes Changes) {
+	for key, value := range changes {
+		for _, name := range ownNames(key) {
+			delete(l.assignments, name)
+		}
+		if value != "" {
+			l.assignments[key] = assignment{value: value}
+		}
+	}
+}
+
 // readText is empty for a missing file.
 func readText(path string) (string, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxFileBytes {

@@ -32,14 +32,17 @@ type Config struct {
 // Load reads the environment, then .env.local and .env of the checkout
 // if there is one, then config.env. The first that has a key decides it, even
 // with an empty value. Load never fails: see Config.Err.
-func Load(dirs Dirs, checkout string) *Config {
+func Load(dirs Dirs, checkout string) *Config { return load(dirs, checkout, environmentLayer(), nil) }
+
+func load(dirs Dirs, checkout string, environment layer, unsaved Changes) *Config {
 	config := &Config{Dirs: dirs, Sources: map[*Setting]Source{}, checkout: checkout, faults: map[*Setting]error{}, Values: placeDefaults(dirs)}
-	config.layers = []layer{environmentLayer()}
+	config.layers = []layer{environment}
 	if checkout != "" {
 		config.read(".env.local", filepath.Join(checkout, ".env.local"))
 		config.read(".env", filepath.Join(checkout, ".env"))
 	}
 	config.read(FileLayer, dirs.File())
+	config.layers[len(config.layers)-1].change(unsaved)
 	config.Environment = map[string]string{}
 	for _, layer := range slices.Backward(config.layers) {
 		for key, found := range layer.assignments {
@@ -56,9 +59,12 @@ func Load(dirs Dirs, checkout string) *Config {
 	return config
 }
 
-// Reload reads the files again, under the same flags.
-func (c *Config) Reload() *Config {
-	fresh := Load(c.Dirs, c.checkout)
+// Reload reads the files again, under the same flags and the environment as it was before ExportNetwork.
+func (c *Config) Reload() *Config { return c.Preview(nil) }
+
+// Preview is what Reload would give after a Write of changes.
+func (c *Config) Preview(changes Changes) *Config {
+	fresh := load(c.Dirs, c.checkout, c.layers[0], changes)
 	fresh.Override(c.flags...)
 	return fresh
 }

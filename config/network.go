@@ -48,6 +48,8 @@ func (v Values) ExportNetwork() {
 	for setting, value := range map[*Setting]string{HTTPProxy: network.HTTPProxy, HTTPSProxy: network.HTTPSProxy, NoProxy: network.NoProxy, CAFile: network.CAFile} {
 		if value != "" {
 			_ = os.Setenv(setting.Name, value) // fails only for a value with a NUL
+		} else {
+			_ = os.Unsetenv(setting.Name) // an earlier call may have set it
 		}
 	}
 }

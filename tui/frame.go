@@ -41,6 +41,9 @@ func (m *root) View() tea.View {
 	}
 	above := m.header(width - 2)
 	below := slices.Concat(gap, []string{" " + m.talk.StateLine(width-2, talkKey)}, composer)
+	if flow := m.firstRun(); flow != nil {
+		above, below = []string{" " + flow.Heading(name, width-2), ""}, gap
+	}
 	height := max(m.height-len(above)-len(below)-1, 0)
 	cursorTop := len(above) + height + len(below) - len(composer)
 	body := m.body(width, height)
@@ -85,6 +88,9 @@ func (m *root) body(width, height int) []string {
 func (m *root) keyboard() (tea.KeyboardEnhancements, string) {
 	if monitor, ok := m.page.(*pages.Monitor); ok && !m.dialog.Shown() {
 		return monitor.Keyboard(), ""
+	}
+	if flow := m.firstRun(); flow != nil && !m.dialog.Shown() {
+		return flow.Keyboard(), ""
 	}
 	events := m.talk.Keyboard(m.page == m.talk || m.dialog.Focused())
 	if m.arriving && events.ReportEventTypes {

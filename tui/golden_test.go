@@ -94,6 +94,12 @@ var scenes = map[string]func(*session){
 	"approve-typing": askedWhileTyping,
 	"help":           func(s *session) { s.write("?") },
 	"offers":         func(s *session) { s.receive(modelsMissing) },
+	"settings":       func(s *session) { s.find("sound and keys") },
+	"settings-pick": func(s *session) {
+		s.find("input_device")
+		s.send(enter)
+	},
+	"usage": func(s *session) { s.submit("/usage") },
 	"download": func(s *session) {
 		s.receive(modelsMissing)
 		s.send(enter)

@@ -32,7 +32,7 @@ func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
 	m.lastKey, m.notice, m.arriving = time.Now(), widget.Notice{}, false
 	m.talk.Present()
 	everywhere := m.keys.For(keys.Everywhere)
-	if _, monitoring := m.page.(*pages.Monitor); !monitoring || m.dialog.Shown() {
+	if _, monitoring := m.page.(*pages.Monitor); !monitoring && m.firstRun() == nil || m.dialog.Shown() {
 		action := everywhere.Match(key.Key(), !m.anyKeyTalks())
 		if cmd, talked := m.talk.TalkKey(key.Key(), action); talked {
 			m.dialog.Disarm()

@@ -133,7 +133,7 @@ func somePast() fakePast {
 // review opens MEMORY.md in the Memory view.
 func (s *session) review() {
 	s.gateway.past = somePast()
-	s.send(shiftTab, right)
+	s.send(tab, tab, right)
 }
 
 func init() {
@@ -227,9 +227,9 @@ func TestWhatIsNewIsMarkedForOneVisit(t *testing.T) {
 	launch(t, Options{}, func(s *session) {
 		s.gateway.past = somePast()
 		s.connect()
-		s.send(tab, tab, tab)
+		s.send(tab, tab, tab, tab)
 		s.shows("Memory •1")
-		s.send(shiftTab, left, tea.FocusMsg{})
+		s.send(shiftTab, shiftTab, left, tea.FocusMsg{})
 		s.shows("+#3 MEMORY.md")
 		s.send(tab)
 		s.hides("•1")

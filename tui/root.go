@@ -10,10 +10,12 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/tui/approve"
+	"qwenaudio/tui/firstrun"
 	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/settings"
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
 	"qwenaudio/tui/tasks"
@@ -37,14 +39,15 @@ type root struct {
 	keys    keys.Map
 	line    *wire.Line
 
-	talk   *talk.Model
-	tasks  *tasks.Model
-	dialog *approve.Model
-	stored *history.Model
-	opener page // the place that stored was opened from
-	places []place
-	place  page // the one that the user is in
-	page   page // that, or one over it
+	talk     *talk.Model
+	tasks    *tasks.Model
+	dialog   *approve.Model
+	stored   *history.Model
+	settings *settings.Model
+	opener   page // the place that stored was opened from
+	places   []place
+	place    page // the one that the user is in
+	page     page // that, or one over it
 
 	notice  widget.Notice
 	notices int
@@ -54,6 +57,7 @@ type root struct {
 	arriving      bool // the key that changed the view may still be down
 	echoes        bool // the terminal may send its release as a press
 	env           tea.EnvMsg
+	restarting    bool
 }
 
 func newRoot(ctx context.Context, o Options) (*root, error) {
@@ -78,6 +82,7 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	})
 	m.place, m.page = m.talk, m.talk
 	m.mount()
+	m.welcome(mode)
 	return m, nil
 }
 
@@ -89,7 +94,13 @@ func (m *root) close() {
 	}
 }
 
-func (m *root) Init() tea.Cmd { return tea.Batch(m.talk.Init(), tea.RequestBackgroundColor) }
+func (m *root) Init() tea.Cmd {
+	cmds := []tea.Cmd{m.talk.Init(), tea.RequestBackgroundColor}
+	if flow := m.firstRun(); flow != nil {
+		cmds = append(cmds, flow.Init())
+	}
+	return tea.Batch(cmds...)
+}
 
 func (m *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if monitor, ok := m.page.(*pages.Monitor); ok {
@@ -154,7 +165,7 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 	case setup.Done:
 		m.useModels(msg)
 	default:
-		return m.spread(msg)
+		return m.routeSettings(msg)
 	}
 	return nil
 }
@@ -162,7 +173,10 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 // spread delivers a message that is not the root model's own.
 func (m *root) spread(msg tea.Msg) tea.Cmd {
 	cmds := []tea.Cmd{m.talk.Update(msg)}
-	if screen, ok := m.page.(*setup.Model); ok {
+	switch screen := m.page.(type) {
+	case *setup.Model:
+		cmds = append(cmds, screen.Update(msg))
+	case *firstrun.Model:
 		cmds = append(cmds, screen.Update(msg))
 	}
 	news, ok := msg.(wire.News)
@@ -194,7 +208,8 @@ func (m *root) suspend() tea.Cmd {
 }
 
 func (m *root) showModels(asked bool) tea.Cmd {
-	if _, shown := m.page.(*setup.Model); shown {
+	// Someone who is choosing settings may be about to choose a voice that needs none.
+	if _, shown := m.page.(*setup.Model); shown || m.firstRun() != nil || m.page == m.settings {
 		return nil
 	}
 	o := setup.Options{Store: m.options.Models, Choice: m.options.Choice, Prompt: m.options.Prompt, Asked: asked, LastKey: m.lastKey}

@@ -26,6 +26,9 @@ func Run(ctx context.Context, o Options) error {
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
 	defer forwardSuspend(ctx, program)()
 	_, err = program.Run()
+	if m.restarting && err == nil {
+		return Restart{m.talk.Session()}
+	}
 	if farewell := m.tasks.Farewell(); farewell != "" {
 		fmt.Println(farewell)
 	}

@@ -36,6 +36,7 @@ type session struct {
 	devices *fakeDevices
 	store   fakeStore
 	gateway *fakeGateway
+	home    *fakeHome
 	turn    string // the last that the program began
 }
 
@@ -65,6 +66,7 @@ func launch(t *testing.T, o Options, story func(*session)) {
 		o.UseSet = func(set string) api.Hello {
 			return api.Hello{World: api.World{Settings: map[string]string{"set": set}}}
 		}
+		s.useHome(&o)
 		s.gateway = &fakeGateway{Gateway: o.Gateway}
 		o.Gateway = s.gateway
 		ctx, cancel := context.WithCancel(t.Context())

@@ -4,13 +4,16 @@ package tui
 import (
 	"context"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/models"
 	"qwenaudio/tui/approve"
+	"qwenaudio/tui/firstrun"
 	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/memory"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/settings"
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
 	"qwenaudio/tui/tasks"
@@ -33,6 +36,17 @@ type Gateway interface {
 	approve.Gateway
 }
 
+// A Home is the user's settings and files. Its methods block too.
+type Home interface {
+	settings.Home
+	firstrun.Home
+}
+
+// Restart is Run's error when the user asks to start again with the settings as they are now.
+type Restart struct{ SessionID string }
+
+func (Restart) Error() string { return "a restart was asked for" }
+
 // Options connect the screen to a gateway, a sound card and the model store.
 type Options struct {
 	// Dial may be slow. It is called again whenever the link drops or the conversation changes.
@@ -49,6 +63,15 @@ type Options struct {
 	Prompt string
 	// UseSet is called after a pull, and returns the Hello that selects the set.
 	UseSet func(set string) api.Hello
+
+	// Config is the settings that all this was made from, and Home where they are kept.
+	Config *config.Config
+	Home   Home
+	// Reconfigure moves Gateway and Devices to other settings, and returns the options that those give.
+	Reconfigure func(*config.Config) Options
+	// FirstRun begins with that flow. Notes are the conversation's first lines.
+	FirstRun bool
+	Notes    []string
 
 	Language  string // of the interface: "zh" or a Chinese locale, and otherwise English
 	Directory string // as the header shows it

@@ -10,6 +10,7 @@ import (
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/memory"
 	"qwenaudio/tui/pages"
+	"qwenaudio/tui/settings"
 	"qwenaudio/tui/talk"
 	"qwenaudio/tui/tasks"
 )
@@ -62,10 +63,14 @@ func (m *root) mount() {
 	m.stored = history.New(m.ctx, m.theme, &m.text.Footer, m.keys, history.Options{
 		Gateway: o.Gateway, Language: o.Language, Directory: o.Hello.WorkingDirectory, Current: m.talk.Session,
 	})
+	m.settings = settings.New(m.ctx, m.theme, &m.text.Footer, m.keys, settings.Options{
+		Home: o.Home, Config: o.Config, Language: o.Language, Remote: o.Models == nil,
+	})
 	m.places = []place{
 		{m.words.Talk, m.talk},
 		{m.words.Tasks, m.tasks},
 		{m.words.Memory, review},
+		{m.words.Settings, m.settings},
 		{"", m.stored},
 	}
 }

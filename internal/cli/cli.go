@@ -51,7 +51,9 @@ func groups() []group {
 		}},
 		{"Work", slices.Concat(taskCommands(), scheduleCommands(), toolCommands())},
 		{"Memory", slices.Concat(memoryCommands(), conversationCommands())},
-		{"Set up", slices.Concat(configCommands(), []command{
+		{"Set up", slices.Concat([]command{
+			{"init", "", "Choose a voice, try the sound and pick an agent", initCommand},
+		}, configCommands(), []command{
 			{"models list", "", "Show the local voice's models", modelsListCommand},
 			{"models pull", "[SET|MODEL]", "Download a set of models with its engines, or one model", modelsPullCommand},
 			{"models rm", "SET|MODEL", "Delete a set or a model", modelsRemoveCommand},

@@ -28,6 +28,7 @@ var examples = map[string][]string{
 	"memory":        {`memory add "I live in Hangzhou"`, `memory log`, `memory undo`},
 	"conversations": {`conversations search trip`, `conversations export ID > trip.md`},
 	"config":        {`config show voice`, `config set DASHSCOPE_API_KEY`, `config set AGENT_PROTOCOL opencode`, `config unset AGENT_PROTOCOL`},
+	"init":          {`init`, `init --defaults`, `--assistant work init`},
 	"models":        {`models pull tiny`},
 	"completion":    {`completion bash > ~/.local/share/bash-completion/completions/qwenaudio`, `completion fish > ~/.config/fish/completions/qwenaudio.fish`},
 	"doctor":        {`doctor`, `doctor --turn`},

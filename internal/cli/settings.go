@@ -19,13 +19,17 @@ func readConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := config.Load(dirs, config.Checkout())
+	return checkUses(config.Load(dirs, config.Checkout())), nil
+}
+
+// checkUses adds to the settings' problems those that checkUse finds.
+func checkUses(settings *config.Config) *config.Config {
 	for setting := range config.All {
 		if err := checkUse(setting, settings.Values.Get(setting)); err != nil {
 			settings.Blame(setting, err)
 		}
 	}
-	return settings, nil
+	return settings
 }
 
 // checkUse checks a value as only the setting's user can. Its error continues the sentence "NAME …".

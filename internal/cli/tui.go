@@ -3,19 +3,23 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"maps"
+	"net/http"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/pflag"
 
-	"qwenaudio/audio"
 	"qwenaudio/audio/portaudio"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/client"
 	"qwenaudio/internal/logging"
+	"qwenaudio/internal/onboard"
 	"qwenaudio/session/local"
 	"qwenaudio/tui"
 	"qwenaudio/tui/theme"
@@ -37,20 +41,82 @@ func tuiCommand(flags *pflag.FlagSet) action {
 		if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 			return errors.New("there is no terminal to draw on: in a script, use `qwenaudio ask`")
 		}
-		c.hello.VoiceEnabled, c.hello.Takeover = true, *takeover
-		log := newLog("tui", settings.Values, nil)
-		restore, err := divertStderr(log)
-		if err != nil {
-			return err
+		c.hello.Takeover = *takeover
+		first := screen{settings: settings, connection: c, firstRun: where.session == "" && onboard.Due(settings)}
+		if c.gateway.IsPrivate() {
+			first.notes = nodeNotes(settings)
 		}
-		defer restore()
-		devices := newDevices(settings.Values)
-		defer devices.Close()
-		return tui.Run(ctx, screenOptions(c, settings.Values, devices, log))
+		return runScreens(ctx, first)
 	}
 }
 
-func screenOptions(c connection, values config.Values, devices *audio.Devices, log *slog.Logger) tui.Options {
+// A screen is one run of the TUI.
+type screen struct {
+	connection
+	settings *config.Config
+	firstRun bool
+	notes    []string
+}
+
+// runScreens shows the screen, and again after each restart.
+func runScreens(ctx context.Context, s screen) error {
+	for {
+		err := s.run(ctx)
+		restart, ok := errors.AsType[tui.Restart](err)
+		if !ok {
+			return err
+		}
+		if s, err = s.restarted(ctx, restart.SessionID); err != nil {
+			return err
+		}
+	}
+}
+
+// restarted is the screen that goes on with a conversation, under the settings as they are now.
+func (s screen) restarted(ctx context.Context, sessionID string) (screen, error) {
+	next := screen{settings: checkUses(s.settings.Reload()), notes: []string{wordsOfHome().Restarted}}
+	next.settings.Values.ExportNetwork()
+	var err error
+	if next.connection, err = (&connectionFlags{session: sessionID}).resolve(next.settings); err != nil || !next.gateway.IsPrivate() {
+		return next, err
+	}
+	if err := stopIfIdle(ctx, next.gateway); err != nil {
+		next.notes = []string{fmt.Sprintf(wordsOfHome().Stayed, err)}
+	}
+	return next, nil
+}
+
+// stopIfIdle allows the gateway a moment to notice that we have left it. It ends nobody's task or conversation.
+func stopIfIdle(ctx context.Context, gateway *client.Gateway) (err error) {
+	for range 20 {
+		if err = gateway.Stop(ctx, true); client.Status(err) != http.StatusConflict {
+			break
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	if errors.Is(err, client.ErrNotRunning) {
+		return nil
+	}
+	return err
+}
+
+func (s screen) run(ctx context.Context) error {
+	s.hello.VoiceEnabled = true
+	log := newLog("tui", s.settings.Values, nil)
+	restore, err := divertStderr(log)
+	if err != nil {
+		return err
+	}
+	defer restore()
+	home := screenHome{s.settings, s.gateway, newDevices(s.settings.Values)}
+	defer home.devices.Close()
+	options := screenOptions(s.connection, s.settings, home, log)
+	options.FirstRun, options.Notes = s.firstRun, s.notes
+	return tui.Run(ctx, options)
+}
+
+func screenOptions(c connection, settings *config.Config, home screenHome, log *slog.Logger) tui.Options {
+	values := settings.Values
 	options := tui.Options{
 		Dial: func(ctx context.Context, sessionID string) (tui.Link, error) {
 			link, err := c.gateway.Dial(ctx, sessionID)
@@ -60,9 +126,21 @@ func screenOptions(c connection, values config.Values, devices *audio.Devices, l
 			}
 			return link, nil
 		},
-		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: devices, Gateway: c.gateway,
+		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: home.devices, Gateway: c.gateway,
 		Language: c.hello.Locale, Directory: theme.Path(c.hello.WorkingDirectory),
 		TalkMode: values.Get(config.TalkMode), Keys: values.Get(config.Keys),
+		Config: settings, Home: home,
+		Reconfigure: func(changed *config.Config) tui.Options {
+			next := c
+			next.hello.Takeover = false
+			if c.gateway.IsPrivate() {
+				next.hello.Settings, next.hello.Environment = changed.Values, changed.Environment
+				c.gateway.SetWorld(next.hello.World)
+			}
+			changed.Values.ExportNetwork()
+			home.TryDevices(changed.Values)
+			return screenOptions(next, changed, home, log)
+		},
 	}
 	if c.gateway.IsPrivate() {
 		options.Models = local.Store(values, logging.Lines(log, "installer.output"))

@@ -12,6 +12,13 @@ import (
 	"qwenaudio/internal/api"
 )
 
+// SetWorld replaces the World of later calls.
+func (g *Gateway) SetWorld(world api.World) {
+	g.worldMu.Lock()
+	defer g.worldMu.Unlock()
+	g.World = world
+}
+
 // Call sends body, and reads the JSON answer into answer; either may be nil. It launches the private gateway if need be.
 func (g *Gateway) Call(ctx context.Context, method, path string, body, answer any) error {
 	reply, err := g.Open(ctx, method, path, body)
@@ -33,7 +40,9 @@ func (g *Gateway) Open(ctx context.Context, method, path string, body any) (repl
 			return nil, err
 		}
 	}
+	g.worldMu.Lock()
 	world, _ := json.Marshal(g.World) // plain strings always encode
+	g.worldMu.Unlock()
 	err = g.launched(ctx, func() error {
 		request, err := http.NewRequestWithContext(ctx, method, g.origin+path, bytes.NewReader(content))
 		if err != nil {

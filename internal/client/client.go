@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/coder/websocket"
@@ -28,8 +29,9 @@ var ErrNotRunning = errors.New("the gateway is not running")
 
 // A Gateway is the way to one gateway.
 type Gateway struct {
-	// World goes with every Call.
-	World api.World
+	// World goes with every Call. Once there may be calls, only SetWorld changes it.
+	World   api.World
+	worldMu sync.Mutex
 
 	origin string
 	http   *http.Client

@@ -13,6 +13,8 @@ import (
 	"qwenaudio/session"
 )
 
+const openAIURL = "wss://api.openai.com/v1/realtime"
+
 // A service is what the settings choose: where to connect, as whom, and to which model.
 type service struct {
 	family
@@ -46,7 +48,7 @@ func newService(settings config.Values) (*service, error) {
 			return nil, refusal("%s is served only to a workspace: set %s", s.model.ID, config.DashScopeWorkspace.Name)
 		}
 	case config.OpenAI:
-		s.keySetting, usual = config.OpenAIKey, "wss://api.openai.com/v1/realtime"
+		s.keySetting, usual = config.OpenAIKey, openAIURL
 	case config.SpeechToSpeech:
 		// The server chooses its own models.
 		s.keySetting, s.urlSetting, s.model = config.SpeechToSpeechToken, config.SpeechToSpeechURL, model{}
@@ -65,6 +67,39 @@ func newService(settings config.Values) (*service, error) {
 		return nil, refusal("%s needs a key: set %s", s.Label, s.keySetting.Name)
 	}
 	return s, s.locate(cmp.Or(settings.Get(s.urlSetting), usual))
+}
+
+// An Offer is what the settings' cloud provider has to choose from.
+type Offer struct {
+	Host   string // that gets what is said
+	Models []string
+	// Voices are those of the chosen model, and VoiceSetting the one that picks among them.
+	Voices       []string
+	VoiceSetting *config.Setting
+}
+
+// OfferOf needs no key, and connects to nothing. It is empty for the local voice.
+func OfferOf(settings config.Values) Offer {
+	provider := settings.Provider()
+	if provider == config.Local {
+		return Offer{}
+	}
+	f, chosen := lookUp(provider, settings.Get(config.RealtimeModel))
+	offer := Offer{Models: modelsOf(provider), Voices: chosen.Voices, VoiceSetting: config.RealtimeVoice}
+	if f.Omni {
+		offer.VoiceSetting = config.OmniVoice
+	}
+	address := cmp.Or(settings.Get(config.RealtimeURL), dashScopeURL(settings))
+	switch provider {
+	case config.OpenAI:
+		address = cmp.Or(settings.Get(config.RealtimeURL), openAIURL)
+	case config.SpeechToSpeech:
+		address = settings.Get(config.SpeechToSpeechURL)
+	}
+	if parsed, err := url.Parse(address); err == nil {
+		offer.Host = parsed.Hostname()
+	}
+	return offer
 }
 
 // isDashScopeKey goes by shape: "sk-" and 32 hexadecimal digits.

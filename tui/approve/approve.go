@@ -59,6 +59,7 @@ type Model struct {
 	theme   *theme.Theme
 	words   *words
 	keys    keys.Table
+	allKeys keys.Map
 
 	queue   []*request
 	settled map[string]bool
@@ -74,7 +75,7 @@ type Model struct {
 func New(ctx context.Context, t *theme.Theme, all keys.Map, o Options) *Model {
 	return &Model{
 		ctx: ctx, options: o, theme: t, words: assets.Words[words]("approve", o.Language),
-		keys: all.For(keys.InApproval), settled: map[string]bool{},
+		keys: all.For(keys.InApproval), allKeys: all, settled: map[string]bool{},
 	}
 }
 
@@ -94,6 +95,8 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		m.advance()
 	case api.Event:
 		return m.hear(msg)
+	case widget.Reconfigured:
+		m.keys = m.allKeys.For(keys.InApproval)
 	case decided:
 		if msg.err == nil {
 			return m.settle(msg.outcome)

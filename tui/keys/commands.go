@@ -25,6 +25,8 @@ const (
 	ModelsCommand    = "models"
 	ModelCommand     = "model"
 	VoiceCommand     = "voice"
+	SettingsCommand  = "settings"
+	UsageCommand     = "usage"
 	KeysCommand      = "keys"
 	InterruptCommand = "interrupt"
 	ExitCommand      = "exit"
@@ -46,6 +48,8 @@ func Commands() []Command {
 		{Name: ModelsCommand},
 		{Name: ModelCommand, TakesName: true},
 		{Name: VoiceCommand, TakesName: true},
+		{Name: SettingsCommand},
+		{Name: UsageCommand},
 		{Name: KeysCommand},
 		{Name: InterruptCommand, Aliases: []string{"x"}},
 		{Name: ExitCommand, Aliases: []string{"quit", "q"}},

@@ -14,6 +14,7 @@ const (
 	InTasks    Scope = "tasks"
 	InMemory   Scope = "memory"
 	InHistory  Scope = "history"
+	InSettings Scope = "settings"
 	InApproval Scope = "approval"
 	InQuestion Scope = "question"
 )
@@ -44,6 +45,12 @@ const (
 	CopyResume   Action = "task_resume"
 	NextPart     Action = "task_next_part"
 	PreviousPart Action = "task_previous_part"
+)
+
+// The actions of the Settings view.
+const (
+	Unset   Action = "settings_unset"
+	Restart Action = "settings_restart"
 )
 
 // The actions of the approval dialog.
@@ -117,6 +124,10 @@ func Defaults() Map {
 		}},
 		{InMemory, memoryBindings()},
 		{InHistory, historyBindings()},
+		{InSettings, Table{
+			{Unset, []string{"d"}},
+			{Restart, []string{"r"}},
+		}},
 		{InApproval, Table{
 			{AllowOnce, []string{"y"}},
 			{AllowAlways, []string{"a"}},
@@ -132,7 +143,7 @@ func Defaults() Map {
 
 // Groups returns those whose keys work in scope, its own first.
 func (m Map) Groups(scope Scope) Map {
-	listed := scope == InSources || scope == InTasks || scope == InMemory || scope == InHistory
+	listed := scope == InSources || scope == InTasks || scope == InMemory || scope == InHistory || scope == InSettings
 	var groups Map
 	for _, group := range slices.Backward(m) {
 		if group.Scope == scope || group.Scope == Everywhere || listed && group.Scope == InLists {

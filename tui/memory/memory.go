@@ -138,7 +138,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 			m.unseen++
 		}
 		return m.refresh()
-	case tea.FocusMsg:
+	case tea.FocusMsg, widget.Reconfigured:
 		return m.refresh()
 	case unseenCounted:
 		if !m.looked {

@@ -96,6 +96,9 @@ func New(mode Mode, limit time.Duration) *Machine {
 	return m
 }
 
+// SetMode applies from the next recording on.
+func (m *Machine) SetMode(mode Mode) { m.mode = mode }
+
 // ExpectReleases notes that the terminal has confirmed release events.
 func (m *Machine) ExpectReleases() { m.releases = true }
 

@@ -10,6 +10,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/ptt"
 )
 
 // A choice is what the user picked in place of the settings.
@@ -93,10 +94,30 @@ func (m *Model) switchTo(next choice) {
 	m.choice, m.switching, m.wasReady, m.failed = next, true, false, false
 	m.voice = api.Event{}
 	m.transcript.Follow()
+	m.greet()
+}
 
+func (m *Model) greet() {
 	hello := m.options.Hello
-	hello.RealtimeProvider, hello.RealtimeModel, hello.RealtimeVoice = next.provider, next.model, next.voice
+	hello.RealtimeProvider, hello.RealtimeModel, hello.RealtimeVoice = m.choice.provider, m.choice.model, m.choice.voice
 	m.line.Greet(hello)
+}
+
+// Reconfigure goes on with new settings, and with the keys as they are now bound.
+// A setting that names a voice replaces what /model and /voice chose.
+func (m *Model) Reconfigure(hello api.Hello, mode ptt.Mode) {
+	m.Interrupt()
+	m.keys, m.options.Mode = m.allKeys.For(keys.InTalk), mode
+	m.talkKey.SetMode(mode)
+	was, now := config.Values(m.options.Hello.Settings), config.Values(hello.Settings)
+	m.options.Hello = hello
+	differs := func(setting *config.Setting) bool { return was.Get(setting) != now.Get(setting) }
+	if was.Provider() != now.Provider() || slices.ContainsFunc([]*config.Setting{config.RealtimeModel, config.RealtimeVoice, config.OmniVoice, config.LocalModels}, differs) {
+		m.switchTo(choice{})
+		m.before = choice{}
+	} else {
+		m.greet()
+	}
 }
 
 // canUndo reports that the voice has failed since a switch, without ever answering.

@@ -43,6 +43,8 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 		return request(ShowHelp{})
 	case keys.KeysCommand:
 		return request(ShowKeys{})
+	case keys.SettingsCommand, keys.UsageCommand:
+		return request(ShowSettings{Usage: command.Name == keys.UsageCommand})
 	case keys.ModelsCommand:
 		if m.options.LocalModels {
 			return request(ShowModels{Asked: true})

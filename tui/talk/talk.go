@@ -25,6 +25,8 @@ type (
 	ShowHelp struct{}
 	// ShowKeys opens the key monitor.
 	ShowKeys struct{}
+	// ShowSettings opens the Settings view, at the usage if Usage says so.
+	ShowSettings struct{ Usage bool }
 	// ShowModels opens the models screen; Asked says that the user called for it.
 	ShowModels struct{ Asked bool }
 )

@@ -103,6 +103,8 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case wire.Up:
 		return tea.Batch(m.fetchList(), m.findAgents)
+	case widget.Reconfigured:
+		return m.findAgents
 	case wire.Dropped:
 		m.online = false
 	case api.Event:

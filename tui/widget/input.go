@@ -16,6 +16,9 @@ const lineBreak = "⏎"
 
 // An Input is one line of text to edit, with the composer's keys.
 type Input struct {
+	// Secret shows a dot for each character.
+	Secret bool
+
 	theme              *theme.Theme
 	label, placeholder string
 	field              textinput.Model
@@ -57,6 +60,9 @@ func (in *Input) View(width int) (string, *tea.Cursor) {
 	room := max(width-ansi.StringWidth(label), 1)
 	// The field's own view counts characters, not cells, and so misplaces the cursor in Chinese.
 	value, at := []rune(in.field.Value()), in.field.Position()
+	if in.Secret {
+		value = []rune(strings.Repeat("•", len(value)))
+	}
 	before := string(value[max(at-room, 0):at])
 	for ansi.StringWidth(before) >= room {
 		before = string([]rune(before)[1:])

@@ -10,6 +10,9 @@ import (
 // Back asks the root model to show the conversation.
 type Back struct{}
 
+// Reconfigured tells the views that the settings have changed, and perhaps the keys.
+type Reconfigured struct{}
+
 // A Notice takes the footer's place for a few seconds, or until the next key.
 type Notice struct {
 	Text    string
