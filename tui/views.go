@@ -53,7 +53,7 @@ type place struct {
 // mount lists the places, the tabs in their order.
 func (m *root) mount() {
 	o := m.options
-	m.tasks = tasks.New(m.ctx, o.Gateway, m.theme, &m.text.Footer, m.keys, o.Language)
+	m.tasks = tasks.New(m.ctx, o.Gateway, m.theme, m.text, m.keys, o.Language)
 	m.dialog = approve.New(m.ctx, m.theme, m.keys, approve.Options{
 		Gateway: o.Gateway, Language: o.Language, Objective: m.tasks.Objective, Occupied: m.occupied,
 	})

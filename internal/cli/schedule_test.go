@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -226,5 +227,29 @@ func TestTheHeartbeatSpeaksOnlyOfNews(t *testing.T) {
 	testkit.Eventually(t, "the news", func() bool { return strings.Contains(notified(), "news, in task 2") })
 	if tasks := beats(2); len(tasks) != 3 || tasks[0].Unread() || !tasks[1].Unread() || tasks[1].Result != "The disk is full." {
 		t.Errorf("got %+v", tasks)
+	}
+}
+
+func TestTheNodeEditionOpensOurSchedules(t *testing.T) {
+	t.Parallel()
+	u, _ := newPlanner(t)
+	u.plan("add", "--in", "1h", "held back")
+	u.plan("pause", "1")
+	u.plan("add", "--cron", "@yearly", "new year")
+	u.plan("run", "2")
+	u.StopGateway()
+	answer, err := http.Get(serveNode(t, u.Home) + "/api/tasks")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer answer.Body.Close()
+	var list api.TaskList
+	_ = json.NewDecoder(answer.Body).Decode(&list)
+	var got []string
+	for _, task := range list.Tasks {
+		got = append(got, task.Objective+" "+string(task.Status))
+	}
+	if want := []string{"new year completed", "new year scheduled", "held back scheduled"}; !slices.Equal(got, want) {
+		t.Errorf("it lists %q, want %q", got, want)
 	}
 }

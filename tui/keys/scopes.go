@@ -32,19 +32,21 @@ const (
 
 // The actions of the Tasks view.
 const (
-	NewTask      Action = "task_new"
-	FollowUp     Action = "task_follow"
-	CancelTask   Action = "task_cancel"
-	RetryTask    Action = "task_retry"
-	ApproveTask  Action = "task_approve"
-	UndoTask     Action = "task_undo"
-	IsolateTask  Action = "task_worktree"
-	ApplyTask    Action = "task_apply"
-	DiscardTask  Action = "task_discard"
-	CopyResult   Action = "task_copy"
-	CopyResume   Action = "task_resume"
-	NextPart     Action = "task_next_part"
-	PreviousPart Action = "task_previous_part"
+	NewTask       Action = "task_new"
+	NewSchedule   Action = "schedule_new"
+	PauseSchedule Action = "schedule_pause"
+	FollowUp      Action = "task_follow"
+	CancelTask    Action = "task_cancel"
+	RetryTask     Action = "task_retry"
+	ApproveTask   Action = "task_approve"
+	UndoTask      Action = "task_undo"
+	IsolateTask   Action = "task_worktree"
+	ApplyTask     Action = "task_apply"
+	DiscardTask   Action = "task_discard"
+	CopyResult    Action = "task_copy"
+	CopyResume    Action = "task_resume"
+	NextPart      Action = "task_next_part"
+	PreviousPart  Action = "task_previous_part"
 )
 
 // The actions of the Settings view.
@@ -109,6 +111,8 @@ func Defaults() Map {
 		{InSources, sourceBindings()},
 		{InTasks, Table{
 			{NewTask, []string{"n"}},
+			{NewSchedule, []string{"s"}},
+			{PauseSchedule, []string{"p"}},
 			{FollowUp, []string{"f"}},
 			{CancelTask, []string{"x"}},
 			{RetryTask, []string{"r"}},

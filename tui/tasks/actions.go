@@ -15,7 +15,7 @@ import (
 // taskActions are those that need a task, the most pressing first.
 func taskActions() []keys.Action {
 	return []keys.Action{
-		keys.ApproveTask, keys.IsolateTask, keys.ApplyTask, keys.DiscardTask, keys.CancelTask,
+		keys.ApproveTask, keys.IsolateTask, keys.ApplyTask, keys.DiscardTask, keys.PauseSchedule, keys.CancelTask,
 		keys.FollowUp, keys.UndoTask, keys.RetryTask, keys.CopyResult, keys.CopyResume,
 	}
 }
@@ -40,6 +40,14 @@ func (m *Model) obstacle(action keys.Action, task *api.Task) string {
 	w := m.words
 	onWorktree := action == keys.ApplyTask || action == keys.DiscardTask
 	switch {
+	case meaning(action, task) == runSchedule:
+		return ""
+	case action == keys.PauseSchedule && !waits(task):
+		return w.NotScheduled
+	case task.Kind == api.KindReminder && (action == keys.RetryTask || action == keys.FollowUp):
+		return w.IsReminder
+	case action == keys.FollowUp && waits(task):
+		return w.NotRun
 	case action == keys.ApproveTask && task.Authorization == nil:
 		return w.NotAsking
 	case action == keys.IsolateTask && (task.Status != api.StatusQueued || task.WaitsFor == 0):
@@ -81,6 +89,7 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 	if why := m.obstacle(action, task); why != "" {
 		return widget.Warn(fmt.Sprintf(why, task.Number))
 	}
+	action = meaning(action, task)
 	copied := widget.Inform(fmt.Sprintf(m.words.Done[action], task.Number))
 	switch action {
 	case keys.ApproveTask:
@@ -119,6 +128,7 @@ func (m *Model) request(c call) tea.Cmd {
 	routes := map[keys.Action]api.TaskAction{
 		keys.RetryTask: api.RetryTask, keys.UndoTask: api.UndoTask, keys.IsolateTask: api.IsolateTask,
 		keys.ApplyTask: api.ApplyTask, keys.DiscardTask: api.DiscardTask, markRead: api.ReadTask,
+		keys.PauseSchedule: api.PauseSchedule, resumeSchedule: api.ResumeSchedule, runSchedule: api.RunSchedule,
 	}
 	return func() tea.Msg {
 		result := acted{call: c}
@@ -140,7 +150,7 @@ func (m *Model) finish(result acted) tea.Cmd {
 		return nil
 	case result.action == markRead:
 		return nil
-	case result.action == keys.RetryTask:
+	case result.action == keys.RetryTask, result.action == runSchedule:
 		m.goTo(result.task)
 	}
 	return widget.Inform(fmt.Sprintf(m.words.Done[result.action], result.task.Number))

@@ -15,11 +15,12 @@ import (
 	"qwenaudio/tui/widget"
 )
 
-// A form asks for a new task, or for a follow-up, which keeps its thread's agent and project.
+// A form asks for a new task, a schedule, or a follow-up, which keeps its thread's agent and project.
 type form struct {
 	follows            *api.Task
 	objective, project *widget.Input
-	inProject          bool
+	when               *widget.Input // nil unless it is for a schedule
+	focus              int
 	agents             *widget.List[api.Agent]
 	sending            bool
 }
@@ -30,10 +31,15 @@ type added struct {
 	err  error
 }
 
+func newAgentList() *widget.List[api.Agent] {
+	name := func(agent api.Agent) string { return agent.Name }
+	return widget.NewList(name, name)
+}
+
 func (m *Model) newForm(follows *api.Task) *form {
-	name, w := func(agent api.Agent) string { return agent.Name }, m.words
+	w := m.words
 	f := &form{
-		follows: follows, agents: widget.NewList(name, name),
+		follows: follows, agents: newAgentList(),
 		objective: widget.NewInput(m.theme, w.Objective, w.Placeholder), project: widget.NewInput(m.theme, w.Project, w.Here),
 	}
 	if follows != nil && follows.Interrupted {
@@ -43,9 +49,11 @@ func (m *Model) newForm(follows *api.Task) *form {
 	return f
 }
 
-// offer lists the default agent, and then those that can be used.
+// offer lists the default agent, and then those that can be used. A schedule may have none, and is then a reminder.
 func (f *form) offer(agents []api.Agent) {
-	if f.follows == nil {
+	if f.when != nil {
+		f.agents.Set(append([]api.Agent{{}}, usable(agents)...))
+	} else if f.follows == nil {
 		f.agents.Set(usable(agents))
 	}
 }
@@ -62,19 +70,31 @@ func usable(agents []api.Agent) (first []api.Agent) {
 	return slices.Concat(first, others)
 }
 
-func (f *form) input() *widget.Input {
-	if f.inProject {
-		return f.project
+func (f *form) inputs() []*widget.Input {
+	switch agent, _ := f.agents.Selected(); {
+	case f.follows != nil:
+		return []*widget.Input{f.objective}
+	case f.when == nil:
+		return []*widget.Input{f.objective, f.project}
+	case agent.Name == "":
+		return []*widget.Input{f.objective, f.when}
 	}
-	return f.objective
+	return []*widget.Input{f.objective, f.when, f.project}
+}
+
+func (f *form) input() *widget.Input {
+	inputs := f.inputs()
+	return inputs[min(f.focus, len(inputs)-1)]
 }
 
 func (m *Model) formKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	switch f := m.form; action {
 	case keys.Stop, keys.Quit:
 		m.form = nil
-	case keys.NextView, keys.PreviousView:
-		f.inProject = !f.inProject && f.follows == nil
+	case keys.NextView:
+		f.focus = (f.focus + 1) % len(f.inputs())
+	case keys.PreviousView:
+		f.focus = (f.focus + len(f.inputs()) - 1) % len(f.inputs())
 	case keys.Previous, keys.Next:
 		f.agents.Move(action)
 	case keys.Send:
@@ -88,7 +108,11 @@ func (m *Model) formKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 func (m *Model) submit(f *form) tea.Cmd {
 	task := api.NewTask{Objective: strings.TrimSpace(f.objective.Value()), Project: strings.TrimSpace(f.project.Value())}
 	if task.Objective == "" || f.sending {
-		f.inProject = false
+		f.focus = 0
+		return nil
+	}
+	if f.when != nil && strings.TrimSpace(f.when.Value()) == "" {
+		f.focus = 1
 		return nil
 	}
 	if f.follows != nil {
@@ -97,6 +121,13 @@ func (m *Model) submit(f *form) tea.Cmd {
 		task.Agent = agent.Name
 	}
 	f.sending = true
+	if f.when != nil {
+		when := m.parseWhen(strings.TrimSpace(f.when.Value()))
+		return func() tea.Msg {
+			task, err := m.gateway.AddSchedule(m.ctx, api.NewSchedule{When: when, Objective: task.Objective, Task: task.Agent != "", Agent: task.Agent, Project: task.Project})
+			return added{f, task, err}
+		}
+	}
 	return func() tea.Msg {
 		task, err := m.gateway.AddTask(m.ctx, task)
 		return added{f, task, err}
@@ -112,23 +143,31 @@ func (m *Model) finishForm(result added) tea.Cmd {
 	if m.form == result.form {
 		m.form = nil
 	}
-	m.goTo(result.task)
+	if m.goTo(result.task); waits(&result.task) {
+		return widget.Inform(m.planned(result.task))
+	}
 	return widget.Inform(fmt.Sprintf(m.words.Started, result.task.Number))
 }
 
 func (m *Model) formBox(width, height int) ([]string, *tea.Cursor) {
 	t, f, w, inner := m.theme, m.form, m.words, width-widget.BoxInset
-	objective, cursor := f.objective.View(inner)
-	title, lines := w.NewTitle, []string{objective}
+	var lines []string
+	var cursor *tea.Cursor
+	for row, input := range f.inputs() {
+		line, at := input.View(inner)
+		if lines = append(lines, line); input == f.input() {
+			cursor, at.Y = at, row
+		}
+	}
+	title := w.NewTitle
+	if f.when != nil {
+		title = w.ScheduleTitle
+	}
 	if f.follows != nil {
 		title = fmt.Sprintf(w.FollowTitle, f.follows.Number)
 		lines = append(lines, t.Dot(m.facts(f.follows, inner)...), t.Muted.Render(plain.Line(f.follows.Objective)))
 	} else {
-		project, inProject := f.project.View(inner)
-		if f.inProject {
-			cursor, inProject.Y = inProject, 1
-		}
-		lines = append(lines, project, "")
+		lines = append(lines, "")
 		lines = append(lines, m.agentChoice(inner, height-2-len(lines))...)
 	}
 	cursor.X, cursor.Y = cursor.X+widget.BoxInset/2, cursor.Y+1
@@ -151,7 +190,7 @@ func (m *Model) agentChoice(width, height int) (lines []string) {
 }
 
 func (m *Model) describe(agent api.Agent) string {
-	return m.theme.Dot(plain.Line(cmp.Or(agent.Label, agent.Name)), m.mode(agent.Mode), m.theme.Warning.Render(plain.Line(agent.Problem)))
+	return m.theme.Dot(plain.Line(cmp.Or(agent.Label, agent.Name, m.words.Reminder)), m.mode(agent.Mode), m.theme.Warning.Render(plain.Line(agent.Problem)))
 }
 
 func (m *Model) noAgents(width int) []string {

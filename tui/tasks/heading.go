@@ -82,6 +82,8 @@ func (m *Model) advice(task *api.Task, width int) string {
 		return fmt.Sprintf(w.InWorktree, m.key(keys.ApplyTask), m.key(keys.DiscardTask))
 	case task.Interrupted:
 		return fmt.Sprintf(w.Continue, m.key(keys.FollowUp))
+	case task.Schedule != nil:
+		return plain.Line(task.Note)
 	}
 	return ""
 }

@@ -73,6 +73,9 @@ func (m *Model) command(action keys.Action) tea.Cmd {
 	case action == keys.NewTask:
 		m.form = m.newForm(nil)
 		return m.findAgents
+	case action == keys.NewSchedule:
+		m.form = m.newScheduleForm()
+		return m.findAgents
 	case action == keys.Filter:
 		m.filter, m.open = widget.NewInput(m.theme, m.words.Filter, ""), false
 		m.filter.Set(m.list.Query())
@@ -141,9 +144,12 @@ func (m *Model) Hints() []keys.Hint {
 	offer(m.open && selected && m.detail.partOf(task) == workPart, keys.Send, map[bool]string{false: w.Expand, true: w.Fold}[m.detail.expanded])
 	offer(!m.open && (!selected || !task.Status.Active()), keys.NewTask, w.Keys[keys.NewTask])
 	for _, action := range taskActions() {
-		offer(selected && m.obstacle(action, task) == "", action, w.Keys[action])
+		if selected {
+			offer(m.obstacle(action, task) == "", action, w.Keys[meaning(action, task)])
+		}
 	}
 	offer(!m.open && selected && task.Status.Active(), keys.NewTask, w.Keys[keys.NewTask])
 	offer(!m.open && selected, keys.Filter, w.Keys[keys.Filter])
+	offer(!m.open, keys.NewSchedule, w.Keys[keys.NewSchedule])
 	return hints
 }

@@ -57,21 +57,23 @@ func (l *ledger) put(task api.Task) (moved bool) {
 		return true
 	}
 	l.tally.add(known, -1)
-	moved = stateOf(known) != stateOf(&task)
+	moved = stateOf(known) != stateOf(&task) || api.Sooner(*known, task) != 0
 	*known = task
 	return moved
 }
 
-// sorted returns the tasks that have yet to end, and then the others, the newest first.
+// sorted returns the tasks that have yet to end, then schedules by their time, and then the others, the newest first.
 func (l *ledger) sorted() []*api.Task {
 	rank := func(task *api.Task) int {
 		if task.Status.Active() {
 			return 0
+		} else if waits(task) {
+			return 1
 		}
-		return 1
+		return 2
 	}
 	slices.SortStableFunc(l.order, func(a, b *api.Task) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.CreatedAt, a.CreatedAt), b.Number-a.Number)
+		return cmp.Or(rank(a)-rank(b), api.Sooner(*a, *b), cmp.Compare(b.CreatedAt, a.CreatedAt), b.Number-a.Number)
 	})
 	return slices.Clone(l.order)
 }

@@ -23,6 +23,8 @@ const (
 	asking      state = "asking"
 	stalled     state = "stalled"
 	interrupted state = "interrupted"
+	paused      state = "paused"
+	missed      state = "missed"
 )
 
 func stateOf(task *api.Task) state {
@@ -33,6 +35,10 @@ func stateOf(task *api.Task) state {
 		return stalled
 	case task.Interrupted:
 		return interrupted
+	case waits(task) && task.Schedule.Paused:
+		return paused
+	case task.Schedule != nil && task.Schedule.Missed:
+		return missed
 	}
 	return state(task.Status)
 }
@@ -46,7 +52,11 @@ func Sign(t *theme.Theme, task *api.Task, frame int) (string, lipgloss.Style) {
 		return "!", t.Warning.Bold(true)
 	case stalled:
 		return "◌", t.Warning
-	case interrupted:
+	case state(api.StatusScheduled):
+		return "◷", t.Accent
+	case paused:
+		return "‖", t.Muted
+	case interrupted, missed:
 		return "↯", t.Warning
 	case state(api.StatusRunning):
 		return theme.Spinner(frame), t.Accent
@@ -67,6 +77,8 @@ func (m *Model) status(task *api.Task) string {
 	switch state := stateOf(task); {
 	case state == stalled:
 		return style.Render(fmt.Sprintf(m.words.Idle, theme.Clock(time.Since(time.UnixMilli(task.ActiveAt)))))
+	case waits(task):
+		return style.Render(m.shared.Plan(*task.Schedule))
 	case task.Status == api.StatusQueued && task.WaitsFor > 0:
 		return style.Render(fmt.Sprintf(m.words.Behind, task.WaitsFor))
 	default:
@@ -80,8 +92,10 @@ func (m *Model) age(task *api.Task) string {
 		return theme.Clock(max(time.Since(time.UnixMilli(task.StartedAt)), 0))
 	}
 	at := time.UnixMilli(max(task.CompletedAt, task.CreatedAt))
-	if task.Status == api.StatusScheduled && task.Schedule != nil {
-		at = time.UnixMilli(task.Schedule.At)
+	if stateOf(task) == paused {
+		return ""
+	} else if waits(task) {
+		at = task.Schedule.Due()
 	}
 	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return at.Format(m.words.Today)

@@ -25,6 +25,7 @@ type Gateway interface {
 	TaskList(context.Context) (api.TaskList, error)
 	TaskDetail(ctx context.Context, id string) (api.TaskDetail, error)
 	AddTask(context.Context, api.NewTask) (api.Task, error)
+	AddSchedule(context.Context, api.NewSchedule) (api.Task, error)
 	CancelTask(ctx context.Context, id string) (api.Task, error)
 	ActOnTask(ctx context.Context, id string, action api.TaskAction) (api.Task, error)
 	Agents(context.Context) ([]api.Agent, error)
@@ -53,6 +54,7 @@ type Model struct {
 	theme   *theme.Theme
 	words   *words
 	footer  *assets.FooterText
+	shared  *assets.TasksText
 	keys    keys.Map
 
 	ledger  ledger
@@ -81,9 +83,9 @@ type Model struct {
 }
 
 // New returns the view, which asks for nothing until the link is up.
-func New(ctx context.Context, gateway Gateway, t *theme.Theme, footer *assets.FooterText, all keys.Map, language string) *Model {
+func New(ctx context.Context, gateway Gateway, t *theme.Theme, text *assets.Text, all keys.Map, language string) *Model {
 	m := &Model{
-		ctx: ctx, gateway: gateway, theme: t, words: assets.Words[words]("monitor", language), footer: footer, keys: all,
+		ctx: ctx, gateway: gateway, theme: t, words: assets.Words[words]("monitor", language), footer: &text.Footer, shared: &text.Tasks, keys: all,
 		ledger: ledger{byID: map[string]*api.Task{}}, calling: map[call]bool{},
 	}
 	m.list = widget.NewList(func(task *api.Task) string { return task.ID }, m.searchText)

@@ -20,7 +20,7 @@ const (
 	// wideWindow is the least in which the list and the detail stand side by side.
 	wideWindow = 100
 	rowHeight  = 2
-	leastForm  = 4 // its two inputs, in their border
+	formBorder = 2
 )
 
 func (m *Model) wide() bool { return m.width >= wideWindow }
@@ -43,7 +43,7 @@ func (m *Model) Body(width, height int) []string {
 	refusal, _ := widget.Dock{Refusal: m.refusal}.Under(m.theme, width, 0, nil)
 	var inForm *tea.Cursor
 	if m.form != nil {
-		dock.Lines, inForm = m.formBox(width, max(height-len(refusal), min(height, leastForm)))
+		dock.Lines, inForm = m.formBox(width, max(height-len(refusal), min(height, max(len(m.form.inputs()), 2)+formBorder)))
 	} else if m.confirm != nil {
 		dock.Lines = m.confirm.View(m.theme, width)
 	}
@@ -159,6 +159,9 @@ func (m *Model) row(task *api.Task, selected bool, digits, width int) []string {
 		last = t.Muted.Render(oneLine(task.Doing, width))
 	} else if last = m.changes(task.Changes); task.Worktree != "" {
 		status = t.Dot(status, t.Warning.Render(m.words.ToApply))
+	}
+	if task.Kind == api.KindReminder {
+		last = t.Muted.Render(m.words.Reminder)
 	}
 	second := bar + strings.Repeat(" ", digits+3) + t.Dot(status, m.agentInMode(task.Agent, mode), project, last)
 	return []string{theme.Spread(first, age, width), second}

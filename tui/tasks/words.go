@@ -18,11 +18,14 @@ type words struct {
 	Open, Expand, Fold, Part, Filter, Clear, Keep                  string
 	Start, Field, Agent, Project, Here, Objective                  string
 	NewTitle, FollowTitle, Placeholder, Started                    string
+	ScheduleTitle, SchedulePlaceholder, When, WhenPlaceholder      string
+	Reminder, Planned                                              string
 	NoAgents, Found, Choose, CarryOn                               string
 	LeftOne, LeftMany                                              string
 
 	// Why an action cannot be taken.
 	NoTask, Ended, Stopping, NotEnded, NotAsking     string
+	NotScheduled, IsReminder, NotRun                 string
 	NothingToUndo, AlreadyUndone, NotApplied         string
 	NotWaiting, NoWorktree, NothingToCopy, NoSession string
 }
