@@ -48,7 +48,7 @@ func parseCron(line string) (*cron.SpecSchedule, error) {
 	if strings.Contains(line, "TZ=") {
 		return nil, errors.New("its time zone is given apart")
 	}
-	parsed, err := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).Parse(line)
+	parsed, err := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).Parse(line)
 	if err != nil {
 		return nil, err
 	}
