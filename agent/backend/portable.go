@@ -3,6 +3,8 @@ package backend
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"qwenaudio/config"
 )
@@ -25,4 +27,13 @@ func CheckProfile(text string) (Powers, error) {
 	powers := Powers{p.Backend, p.Command, p.Permissions, p.Workspace}
 	p.Backend = cmp.Or(p.Backend, generic) // the default one is not known until it runs
 	return powers, p.check()
+}
+
+// CheckName says why name is no agent's, if these other profiles were there too.
+func CheckName(w World, name string, profiles []string) error {
+	if strings.EqualFold(name, "none") || slices.ContainsFunc(profiles, soundsLike(name)) {
+		return nil
+	}
+	_, err := profileNamed(w, name)
+	return err
 }

@@ -166,7 +166,7 @@ func (r importRun) prepare(ctx context.Context) (*config.Config, transfer.Plan, 
 		}
 	}
 	if err != nil {
-		return nil, plan, fmt.Errorf("%w\nnothing was written", err)
+		return nil, plan, fmt.Errorf("nothing was written: %w", err)
 	}
 	return settings, plan, nil
 }

@@ -78,7 +78,7 @@ func TestDoctorNamesEveryFaultWithItsFixAndChangesNothing(t *testing.T) {
 	writeData(t, home, "openapi.json", "{")
 	node := filepath.Join(home.Dir, "lib/node_modules/qwen-audio-agent")
 	for _, err := range []error{
-		os.Chmod(dataFile(home, "config.env"), 0o644), os.MkdirAll(node, 0o700), os.WriteFile(node+"/qwenaudio", nil, 0o700),
+		os.Chmod(dataFile(home, ""), 0o755), os.Chmod(dataFile(home, "config.env"), 0o644), os.MkdirAll(node, 0o700), os.WriteFile(node+"/qwenaudio", nil, 0o700),
 		os.Mkdir(dataFile(home, "data"), 0o700), os.WriteFile(dataFile(home, "data/MEMORY.md"), []byte("- Lives in Oslo\n"), 0o600),
 		os.WriteFile(dataFile(home, "gateway.lock"), fmt.Appendf(nil, `{"pid":%d,"startedAt":%q}`, os.Getpid(), time.Now().Format(time.RFC3339)), 0o600),
 	} {

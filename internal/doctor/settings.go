@@ -52,6 +52,7 @@ func Permissions(settings *config.Config) (findings []Finding) {
 		values.Get(config.AssistantPath), values.Get(config.UserPath), values.Get(config.MemoryPath), filepath.Join(dirs.Data, "frontend-notes.json"),
 		filepath.Join(dirs.Data, "agents"), filepath.Join(dirs.Runtime, "tasks.json"), dirs.Conversations(), values.Get(config.LogDir),
 	}
+	var readable []string
 	for _, path := range slices.Concat(slices.Compact([]string{dirs.Runtime, dirs.Data}), keys, personal) {
 		info, err := os.Stat(path)
 		quoted := shellquote.Join(path)
@@ -61,18 +62,29 @@ func Permissions(settings *config.Config) (findings []Finding) {
 			findings = append(findings, faultf("%v", err).fix("make %s a folder that you can open", filepath.Dir(path)))
 		case unix.Access(path, unix.R_OK) != nil:
 			findings = append(findings, faultf("you cannot read %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
+		case info.IsDir() && unix.Access(path, unix.W_OK) != nil:
+			findings = append(findings, faultf("you cannot write in %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
+		case inPrivateFolder(path):
 		case info.Mode()&0o022 != 0:
 			findings = append(findings, faultf("other users can change %s", path).fix("chmod go-rwx %s", quoted))
 		case info.Mode()&0o044 != 0 && slices.Contains(keys, path):
 			findings = append(findings, faultf("other users may read %s, which can hold keys", path).fix("chmod go-rwx %s", quoted))
-		case info.IsDir() && unix.Access(path, unix.W_OK) != nil:
-			findings = append(findings, faultf("you cannot write in %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
 		case info.Mode()&0o044 != 0:
-			findings = append(findings, notef("other users may read %s", path).fix("chmod go-rwx %s", quoted))
+			readable = append(readable, path)
 		}
+	}
+	if readable != nil {
+		findings = append(findings, notef("other users may read some of your documents, tasks or logs").fix("chmod go-rwx %s", shellquote.Join(readable...)))
 	}
 	if findings == nil {
 		return []Finding{okf("your files are private")}
 	}
 	return findings
+}
+
+// inPrivateFolder reports a file that nobody else can reach, whatever its own mode.
+func inPrivateFolder(path string) bool {
+	target, _ := filepath.EvalSymlinks(path)
+	folder, err := os.Stat(filepath.Dir(target))
+	return err == nil && folder.Mode()&0o011 == 0
 }

@@ -3,10 +3,13 @@ package transfer
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"strings"
 
 	"qwenaudio/agent/backend"
+	"qwenaudio/config"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/textfile"
 	"qwenaudio/memory"
@@ -83,6 +86,19 @@ func (p *planner) agent(name, text string) (Change, error) {
 		})
 	}
 	return change, nil
+}
+
+// checkDefaultAgent refuses a new default that is neither a backend, a profile here, nor one of those that come with it.
+func (p *planner) checkDefaultAgent(incoming []string) {
+	name := p.settings[config.Backend.Name]
+	if name == "" {
+		return
+	}
+	world := backend.World{Settings: maps.Clone(p.Values), Dirs: p.Dirs}
+	maps.Copy(world.Settings, p.settings)
+	if err := backend.CheckName(world, name, incoming); err != nil {
+		p.errs = append(p.errs, fmt.Errorf("%s/%s: %w", settingsSection, config.Backend.Name, err))
+	}
 }
 
 func (c *Change) comparePowers(from, to backend.Powers) {

@@ -3,10 +3,12 @@ package transfer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -108,8 +110,9 @@ func explain(err error, text string) error {
 		return fmt.Errorf("line %d is not valid JSON: %w", line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		examples := map[reflect.Kind]string{reflect.Int: "1", reflect.String: `"text"`, reflect.Bool: "true", reflect.Slice: `["text"]`}
 		kind, _, _ := strings.Cut(wrong.Value, " ")
-		return fmt.Errorf("line %d has a value of the wrong type (%s, where %s belongs)", line(wrong.Offset), kind, wrong.Type.Kind())
+		return fmt.Errorf("line %d has a value of the wrong type (%s): it must look like %s", line(wrong.Offset), kind, cmp.Or(examples[wrong.Type.Kind()], "{…}"))
 	}
 	if name, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
 		return fmt.Errorf("%.80s is not a section or field of this format", name)

@@ -110,6 +110,7 @@ func Prepare(ctx context.Context, settings *config.Config, file File, choice Cho
 	planEach(p, agentsSection, file.Sections.Agents, p.agent)
 	planEach(p, mcpSection, file.Sections.MCP, p.serverIn(mcpSection))
 	planEach(p, openAPISection, file.Sections.OpenAPI, p.serverIn(openAPISection))
+	p.checkDefaultAgent(picked(p.pick, agentsSection, file.Sections.Agents))
 	if err := cmp.Or(errors.Join(p.errs...), p.pick.missed()); err != nil {
 		return Plan{}, err
 	}

@@ -79,7 +79,7 @@ func alertFor(name, value string) string {
 		return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(strings.Fields(words), word) })
 	}
 	switch {
-	case has("PERMISSION PERMISSIONS ALLOW ALLOWED FORWARD POLICY ORIGINS") || name == config.BackendRole.Name:
+	case has("PERMISSION PERMISSIONS ALLOW ALLOWED FORWARD POLICY ORIGINS HEARTBEAT") || name == config.BackendRole.Name:
 		return PermissionAlert
 	case has("COMMAND ARGS BIN PROTOCOL SSH"):
 		return CommandAlert

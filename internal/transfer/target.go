@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/textfile"
 	"qwenaudio/memory"
 )
 
@@ -68,6 +70,12 @@ func (p Plan) rehearse(ctx context.Context, settings *config.Config) error {
 	}
 	if err != nil {
 		return errors.New(strings.NewReplacer(realNames...).Replace(err.Error()))
+	}
+	for copied, original := range originals {
+		was, _ := os.Stat(original)
+		if now, err := os.Stat(copied); err == nil && now.Size() > textfile.MaxBytes && (was == nil || was.Size() <= textfile.MaxBytes) {
+			return fmt.Errorf("%s would pass its limit of 1 MiB", original)
+		}
 	}
 	return nil
 }

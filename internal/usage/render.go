@@ -154,10 +154,10 @@ func count(n int) string {
 	return humanize.Comma(int64(n))
 }
 
-// clock rounds up, so that a short word is not shown as nothing.
+// clock never rounds a short word down to nothing.
 func clock(ms int) string {
-	switch seconds := (ms + 999) / 1000; {
-	case seconds <= 0:
+	switch seconds := max((ms+500)/1000, 1); {
+	case ms <= 0:
 		return "-"
 	case seconds < 3600:
 		return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)

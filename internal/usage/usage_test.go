@@ -34,7 +34,7 @@ func TestUseIsSummedByDayModelAndRole(t *testing.T) {
 		"2027-03-02  local speech          voice            -           -   0:01  1:01:40",
 		"Total                                          4,200          40   0:01  1:01:40",
 		"Tokens  ········▃··█  peak 3,230",
-		"Audio   ···········█  peak 1:01:41",
+		"Audio   ···········█  peak 1:01:40",
 		"        02-19  03-02",
 	}
 	if diff := cmp.Diff(want, append(usage.Table(recent, usage.English(), 80), usage.Chart(recent, usage.English(), 12, today)...)); diff != "" {
