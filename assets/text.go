@@ -30,6 +30,7 @@ type TalkText struct {
 	Paste, TooLong, UnknownCommand, NoArguments          string
 	Copied, NothingToCopy, QuietOn, QuietOff             string
 	Muted, Unmuted, NoSpeech, Discarded, TooLongRecorded string
+	Suspended                                            string
 	Dropped, Reconnected, Unreachable, Unavailable       string
 	NoModels, RemoteModels, VoiceTaken, NewConversation  string
 	OneName, NoSuchPath, Switched, InUse, Provider       string
@@ -44,6 +45,7 @@ type StateText struct {
 	Unavailable, NoModels, Ready, Busy, Take, Someone      string
 	Waking, Listening, Thinking, Answering, Speaking, Stop string
 	MicClosed, MicWaking, MicOpen, MicWarm, MicMuted       string
+	MicSuspended                                           string
 	ConnectingTo, ReconnectingTo                           string
 	NetworkDown, Refused, TriesAgain                       string
 	NoMic, MicSilent, NoSpeaker, Quiet                     string

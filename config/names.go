@@ -99,7 +99,7 @@ func whyIdle(key string) string {
 		{"missed reminders are said together, and late tasks wait their turn", "~REMINDER_STAGGER_MS"},
 		{"conversations are stored on disk", "~SESSION_TTL_MS ~MAX_SESSIONS"},
 		{"put directions in ASSISTANT.md or USER.md", "~FRONTEND_PROMPT_DIR"},
-		{"there is no such feature here", "~TUI_AUDIO_MODE ~ALLOWED_ORIGINS " +
+		{"there is no such feature here", "~TUI_AUDIO_MODE " +
 			"QWEN_AUDIO_PREFERENCE_LEARNING QWEN_AUDIO_SESSION_DIGEST QWEN_AUDIO_DOMAIN_LIBRARY QWEN_AUDIO_NOTES_TOOL_ENABLED " +
 			"QWAUDIO_STATE_DIR QWAUDIO_CACHE_DIR QWAUDIO_WORKSPACE"},
 	} {

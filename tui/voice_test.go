@@ -233,6 +233,22 @@ func TestTalkKeyTakesTheVoiceFromAnotherClient(t *testing.T) {
 	})
 }
 
+func TestTheMicrophoneIsLeftToAProgramThatSuspendsIt(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		s.send(space)
+		s.receive(api.Event{Type: api.InputSuspend, Owner: "Dictation"})
+		s.sent(api.InputStart, api.InputCancel)
+		s.wait(time.Minute)
+		s.send(space)
+		s.shows("Dictation has the microphone", "suspended")
+		s.receive(api.Event{Type: api.InputResume})
+		s.wait(time.Minute)
+		s.hides("suspended")
+		s.send(space)
+		s.sent(api.InputStart)
+	})
+}
+
 func TestQuietAndMute(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.submit("/quiet")

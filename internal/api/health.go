@@ -36,14 +36,21 @@ type Health struct {
 
 // Details describe a gateway.
 type Details struct {
-	StartedAt       time.Time `json:"gatewayStartedAt"`
-	Capabilities    []string  `json:"capabilities"`
-	VoiceConfigured bool      `json:"voiceConfigured"`
-	Provider        string    `json:"realtimeProvider"`
-	InputSampleRate int       `json:"realtimeInputSampleRate"`
-	VoiceClients    Clients   `json:"voiceClients"`
-	Backend         Backend   `json:"backend"`
-	TaskStore       Store     `json:"taskStore,omitzero"`
+	StartedAt    time.Time `json:"gatewayStartedAt"`
+	Capabilities []string  `json:"capabilities"`
+	VoiceHealth
+	VoiceClients Clients      `json:"voiceClients"`
+	Backend      Backend      `json:"backend"`
+	TaskStore    Store        `json:"taskStore,omitzero"`
+	Notes        Store        `json:"notes"`
+	Memory       MemoryHealth `json:"frontendMemory"`
+	Input        Suspension   `json:"inputSuspension"`
+
+	IdentityMode        string `json:"identityMode"`
+	AnnounceIntoContext bool   `json:"announceIntoContext"`
+	ResultContext       int    `json:"resultContextMaxChars"`
+	AnnouncementBatchMs int    `json:"announcementBatchMs"`
+	AnnouncementQuietMs int    `json:"announcementQuietMs"`
 
 	Build        Build  `json:"build"`
 	PID          int    `json:"pid"`
@@ -52,9 +59,17 @@ type Details struct {
 	ModelsLoaded bool   `json:"modelsLoaded"`
 }
 
-// Clients counts the realtime sockets.
-type Clients struct {
-	Connected int `json:"connected"`
+// MemoryHealth says whether the documents can be read.
+type MemoryHealth struct {
+	OK        bool                      `json:"ok"`
+	Documents map[string]DocumentHealth `json:"documents"`
+}
+
+// DocumentHealth is the state of one of them.
+type DocumentHealth struct {
+	OK         bool   `json:"ok"`
+	Configured bool   `json:"configured"`
+	Warning    string `json:"warning,omitempty"`
 }
 
 // Store is the state of a data file.
@@ -71,11 +86,13 @@ type Backend struct {
 	Status  string `json:"status"`
 	Code    string `json:"code"`
 	// The rest is there once an agent is chosen.
-	Protocol string `json:"protocol,omitempty"` // the backend's id
-	Label    string `json:"label,omitempty"`
-	Mode     string `json:"permissionMode,omitempty"`
-	Model    string `json:"model,omitempty"`
-	Error    string `json:"error,omitempty"`
+	Protocol  string `json:"protocol,omitempty"` // the backend's id
+	Kind      string `json:"kind,omitempty"`     // the same
+	Transport string `json:"transport,omitempty"`
+	Label     string `json:"label,omitempty"`
+	Mode      string `json:"permissionMode,omitempty"`
+	Model     string `json:"model,omitempty"`
+	Error     string `json:"error,omitempty"`
 }
 
 // A Build tells two copies of the program apart.

@@ -67,6 +67,7 @@ func groups() []group {
 			{"gateway status", "", "Say whether the gateway is running", gatewayStatusCommand},
 			{"gateway stop", "", "Stop the gateway and unload its models", gatewayStopCommand},
 		}},
+		{"Let other devices in", accessCommands()},
 	}
 }
 

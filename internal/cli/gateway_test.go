@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -31,24 +30,7 @@ const token = "a-token-of-at-least-24-characters"
 // serve runs `qwenaudio gateway` until the test ends, and returns its origin.
 func serve(t *testing.T, home *testkit.Home, env ...string) string {
 	t.Helper()
-	cmd := with(home.Command("gateway"), append(env, "PORT=0")...)
-	cmd.Stderr = t.Output()
-	out, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		if err := cmd.Wait(); err != nil {
-			t.Errorf("the gateway ended with %v", err)
-		}
-	})
-	line, _ := bufio.NewReader(out).ReadString('\n')
-	_, address, ok := strings.Cut(strings.TrimSpace(line), "http://")
-	if !ok {
-		t.Fatalf("the gateway said %q", line)
-	}
-	return "http://" + address
+	return home.Serve(env)
 }
 
 func private(home *testkit.Home) *client.Gateway {

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 
 	"qwenaudio/internal/api"
 )
 
-type callerKey struct{}
+type (
+	callerKey     struct{}
+	connectionKey struct{}
+)
 
-// withCaller notes the process at the other end of the private socket; 0 if the system does not tell.
+// withCaller notes the connection, and the process at the other end of the private socket; 0 if the system does not tell.
 func withCaller(ctx context.Context, conn net.Conn) context.Context {
+	ctx = context.WithValue(ctx, connectionKey{}, conn)
 	private, ok := conn.(*net.UnixConn)
 	if !ok {
 		return ctx
@@ -25,6 +30,18 @@ func withCaller(ctx context.Context, conn net.Conn) context.Context {
 }
 
 func isPrivate(r *http.Request) bool { return r.Context().Value(callerKey{}) != nil }
+
+func connectionOf(r *http.Request) net.Conn { return r.Context().Value(connectionKey{}).(net.Conn) }
+
+// fromAgent reports a request on loopback TCP that one of our agents' processes made, or may have.
+func (g *gateway) fromAgent(r *http.Request) bool {
+	if !g.tasks.warm() {
+		return false
+	}
+	conn := connectionOf(r)
+	pids, known := dialers(conn.RemoteAddr().(*net.TCPAddr), conn.LocalAddr().(*net.TCPAddr))
+	return !known || slices.ContainsFunc(pids, g.tasks.startedByAgent)
+}
 
 // keepAgentsOut lets what an agent started look, but neither approve, start nor say anything in the user's name.
 func (g *gateway) keepAgentsOut(next http.Handler) http.Handler {

@@ -1,8 +1,25 @@
 package gateway
 
-import "golang.org/x/sys/unix"
+import (
+	"net"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
 
 func peerPID(socket int) int {
 	pid, _ := unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
 	return pid
+}
+
+// dialers are the processes that hold the far end of a loopback connection, as far as we may see them.
+func dialers(far, _ *net.TCPAddr) (pids []int, known bool) {
+	listed, _ := exec.Command("/usr/sbin/lsof", "-nPt", "-iTCP:"+strconv.Itoa(far.Port)).Output() // it fails if it finds none
+	for line := range strings.FieldsSeq(string(listed)) {
+		pid, _ := strconv.Atoi(line)
+		pids = append(pids, pid)
+	}
+	return pids, true
 }

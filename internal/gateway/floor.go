@@ -72,6 +72,8 @@ func (f *floor) silence(reason string) {
 	}
 }
 
+func (f *floor) held() bool { return !f.heldBy(nil) }
+
 func (f *floor) heldBy(c *contender) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()

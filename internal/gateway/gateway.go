@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/approval"
@@ -45,6 +47,7 @@ type gateway struct {
 	engines       *local.Engines
 	conversations *conversations
 	floor         floor
+	door          *door
 	input         *inputGate
 	desk          *approval.Desk
 	events        *queue.Queue[api.Event]
@@ -75,6 +78,7 @@ func Run(ctx context.Context, options Options) error {
 		events:  queue.New[api.Event](),
 	}
 	g.desk = approval.NewDesk(func(request api.Authorization) { g.publish(permissionEvent(request)) })
+	g.door = g.newDoor()
 	g.input = newInputGate(g.inputChanged)
 	g.conversations = newConversations(dirs.Conversations(), g.desk, options.Log)
 	lease, err := acquireLease(ctx, dirs, g.startedAt)
@@ -156,13 +160,16 @@ func (g *gateway) listen(socket string) ([]net.Listener, error) {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	g.origin = "http://" + address.String()
-	return append(listeners, public), nil
+	return append(listeners, netutil.LimitListener(public, maxConnections)), nil
 }
 
 func (g *gateway) serve(listener net.Listener, routes http.Handler) *http.Server {
 	server := &http.Server{
-		Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ConnContext: withCaller,
-		ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelWarn),
+		Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: transferLimit, IdleTimeout: time.Minute,
+		ConnContext: withCaller, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelWarn),
+	}
+	if listener.Addr().Network() == "tcp" { // the private socket's headers carry a client's environment
+		server.MaxHeaderBytes = maxHeaderBytes
 	}
 	go func() {
 		_ = server.Serve(listener) // ends only when the listener does

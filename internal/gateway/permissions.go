@@ -3,6 +3,7 @@ package gateway
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/approval"
@@ -35,6 +36,12 @@ func (g *gateway) permissionRoutes(routes *http.ServeMux) {
 		var verdict api.Verdict
 		if !readBody(w, r, &verdict) {
 			return
+		}
+		// The Node edition's clients can say only always or reject. Where no lasting approval is on offer, they get the least.
+		if !isPrivate(r) && verdict.Decision == api.Always && slices.ContainsFunc(g.desk.Pending(), func(request api.Authorization) bool {
+			return request.ID == r.PathValue("id") && !slices.Contains(request.Choices, api.Always)
+		}) {
+			verdict.Decision = api.Once
 		}
 		switch outcome, err := g.desk.Settle(r.PathValue("id"), verdict.Decision); {
 		case errors.Is(err, approval.ErrUnknown):

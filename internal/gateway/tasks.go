@@ -96,6 +96,7 @@ func (f *taskFeature) health(w world) api.Backend {
 	} else {
 		health = api.Backend{Enabled: true, Status: "failed", Code: backend.Code(err), Error: err.Error()}
 	}
+	health.Kind, health.Transport = chosen.Backend, "acp"
 	health.Protocol, health.Label, health.Mode, health.Model = chosen.Backend, chosen.Label, chosen.Mode, chosen.Model
 	return health
 }

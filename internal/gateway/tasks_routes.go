@@ -1,19 +1,13 @@
 package gateway
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
-	"time"
 
 	"qwenaudio/agent"
 	"qwenaudio/agent/backend"
 	"qwenaudio/internal/api"
 )
-
-// streamPatience drops a reader that takes nothing, which would keep the gateway from leaving.
-const streamPatience = 5 * time.Second
 
 func (f *taskFeature) routes(routes *http.ServeMux) {
 	const one = api.TasksPath + "/{id}"
@@ -104,14 +98,14 @@ func (f *taskFeature) serveEvents(w http.ResponseWriter, r *http.Request) {
 		refuseTask(w, api.Task{}, err)
 		return
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store")
-	stream := http.NewResponseController(w)
-	for event := range events {
-		data, _ := json.Marshal(event) // plain values always encode
-		_ = stream.SetWriteDeadline(time.Now().Add(streamPatience))
-		if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil || stream.Flush() != nil {
-			return
+	out := newStream(w, r)
+	defer out.drop()
+	go func() {
+		for event := range events {
+			out.Push(event)
 		}
+	}()
+	for event := range out.All(out.open) {
+		out.write(event)
 	}
 }

@@ -73,7 +73,7 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 // describe names the models in use, and the installed ones that could be.
 func (p parts) describe() session.Description {
 	settings := p.voice.settings
-	description := session.Description{Label: "local voice", Model: p.kit.Set, Trial: p.kit.Trial}
+	description := session.Description{Label: label, Model: p.kit.Set, Trial: p.kit.Trial}
 	if p.server == nil {
 		description.Model = settings.Get(config.LLMModel)
 	}

@@ -15,7 +15,7 @@ import (
 func (m *Model) hear(item tea.Msg) tea.Cmd {
 	switch item := item.(type) {
 	case wire.Up:
-		m.link, m.voice, m.holder = connected, api.Event{}, ""
+		m.link, m.voice, m.holder, m.suspendedBy = connected, api.Event{}, "", ""
 		if m.wasLost {
 			m.wasLost = false
 			m.transcript.Note(m.text.Talk.Reconnected)
@@ -184,6 +184,13 @@ func (m *Model) followVoice(e api.Event) tea.Cmd {
 		m.holder = m.nameOf(e.Holder)
 		m.discard()
 		m.inform(fmt.Sprintf(m.text.Talk.VoiceTaken, m.holder))
+	case api.InputSuspend:
+		m.suspendedBy = m.nameOf(&api.Holder{Label: e.Owner})
+		m.discard()
+		m.line.CloseMicrophone()
+		m.inform(fmt.Sprintf(m.text.Talk.Suspended, m.suspendedBy))
+	case api.InputResume:
+		m.suspendedBy = ""
 	}
 	return nil
 }

@@ -51,8 +51,10 @@ func (m *Model) record() tea.Cmd {
 	m.line.Silence()
 	if m.muted {
 		m.warn(m.text.Talk.Muted)
+	} else if m.suspendedBy != "" {
+		m.warn(fmt.Sprintf(m.text.Talk.Suspended, m.suspendedBy))
 	}
-	if m.muted || !m.canSend() {
+	if m.muted || m.suspendedBy != "" || !m.canSend() {
 		m.talkKey.Stop()
 		return nil
 	}

@@ -143,6 +143,7 @@ func (m *Model) deviceState() string {
 		flag(m.quiet, text.Quiet),
 		flag(m.sound.Output.Fault.Unusable() && !m.quiet, text.NoSpeaker),
 		flag(m.muted, text.MicMuted),
+		flag(m.suspendedBy != "", text.MicSuspended),
 		style.Render(mic),
 	)
 }

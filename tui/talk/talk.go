@@ -93,6 +93,7 @@ type Model struct {
 	toldOfHeadset bool
 	quiet         bool
 	muted         bool
+	suspendedBy   string // the program that has the microphone for now
 
 	work    work
 	inquiry inquiry

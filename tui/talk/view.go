@@ -98,7 +98,7 @@ func (m *Model) conversation(width, height int) []string {
 }
 
 func (m *Model) canTalk() bool {
-	return !m.muted && !m.sound.Input.Fault.Unusable() && m.obstacle() == ""
+	return !m.muted && m.suspendedBy == "" && !m.sound.Input.Fault.Unusable() && m.obstacle() == ""
 }
 
 // Hints returns the keys that work now, the most useful first.

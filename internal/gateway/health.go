@@ -1,0 +1,116 @@
+package gateway
+
+import (
+	"maps"
+	"net/http"
+	"os"
+	"slices"
+
+	"qwenaudio/config"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/textfile"
+	"qwenaudio/memory"
+	"qwenaudio/session/local"
+	"qwenaudio/session/realtime"
+)
+
+// capabilities name only what is really served. docs/api.md explains each.
+var capabilities = []string{
+	"gateway.instance-lease", "input.suspend-protocol", "input.suspend-clears-playback", "input.suspend-ttl", "messages.citations",
+	"input.push-to-talk", "audio.binary-frames", "conversation.history", "agent.process", "access.device-keys",
+}
+
+func (g *gateway) bareHealth() api.Health {
+	return api.Health{OK: true, Status: "ready", ProtocolVersion: api.ProtocolVersion, InstanceID: g.instanceID}
+}
+
+func (g *gateway) serveHealth(w http.ResponseWriter, r *http.Request) {
+	health, caller := g.bareHealth(), g.worldOf(r)
+	health.Details = &api.Details{
+		StartedAt:    g.startedAt,
+		Capabilities: capabilities,
+		VoiceHealth:  voiceHealth(caller),
+		VoiceClients: g.hub.census(g.floor.held()),
+		Backend:      g.tasks.health(caller),
+		TaskStore:    g.tasks.manager.Store(),
+		Memory:       memoryHealth(memory.PathsOf(caller.settings)),
+		Notes:        api.Store{OK: true, PersistenceEnabled: true},
+		Input:        g.input.status(),
+
+		IdentityMode:        "personal",
+		AnnounceIntoContext: true,
+		ResultContext:       caller.settings.Int(config.ResultContext),
+		AnnouncementBatchMs: caller.settings.Int(config.AnnouncementBatch),
+		AnnouncementQuietMs: caller.settings.Int(config.AnnouncementQuiet),
+
+		Build:        g.build,
+		PID:          os.Getpid(),
+		OnDemand:     g.OnDemand,
+		Origin:       g.origin,
+		ModelsLoaded: g.engines.Loaded(),
+	}
+	if _, err := g.memory.store(caller).Lists(); err != nil {
+		health.Notes = api.Store{Warning: err.Error()}
+	}
+	reply(w, http.StatusOK, health)
+}
+
+// voiceHealth reads settings and folders, and contacts no one.
+func voiceHealth(w world) api.VoiceHealth {
+	chosen := w.settings.Provider()
+	health := api.VoiceHealth{Provider: chosen, InputSampleRate: api.InputRate, Providers: []api.ProviderOffer{}}
+	for _, provider := range []string{config.Local, config.DashScope, config.OpenAI, config.SpeechToSpeech} {
+		var offer api.ProviderOffer
+		var catalog []api.ModelProfile
+		if provider == config.Local {
+			offer, catalog = local.Offer(w.settings, w.locale)
+		} else {
+			offer, catalog = realtime.Offer(w.settings.WithProvider(provider), provider == chosen)
+		}
+		if offer.Configured {
+			health.Providers = append(health.Providers, offer)
+		}
+		if provider != chosen {
+			continue
+		}
+		health.VoiceConfigured, health.Label, health.Model, health.Catalog = offer.Configured, offer.Label, offer.Model, catalog
+		if at := slices.IndexFunc(catalog, func(model api.ModelProfile) bool { return model.ID == offer.Model }); at >= 0 {
+			health.Profile = &catalog[at]
+		}
+	}
+	return health
+}
+
+func memoryHealth(paths memory.Paths) api.MemoryHealth {
+	health := api.MemoryHealth{OK: true, Documents: map[string]api.DocumentHealth{}}
+	for name, path := range map[string]string{api.UserDocument: paths.User, api.MemoryDocument: paths.Facts} {
+		document := api.DocumentHealth{OK: true, Configured: path != ""}
+		if _, err := textfile.Read(path); err != nil {
+			health.OK, document.OK, document.Warning = false, false, err.Error()
+		}
+		health.Documents[name] = document
+	}
+	return health
+}
+
+func (h *hub) census(voiceHeld bool) api.Clients {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	clients := api.Clients{Connected: len(h.members), ByType: map[string]int{"cli": 0, "desktop": 0, "web": 0}}
+	if voiceHeld {
+		clients.ActiveOwners = 1
+	}
+	clients.Realtime.ByProvider = map[string]api.Links{}
+	for p := range maps.Keys(h.members) {
+		kind := p.hello.ClientType
+		if _, known := clients.ByType[kind]; !known {
+			kind = "web"
+		}
+		clients.ByType[kind]++
+		if link := p.link.Load(); link != nil {
+			clients.Realtime.Links = clients.Realtime.With(link.state)
+			clients.Realtime.ByProvider[link.provider] = clients.Realtime.ByProvider[link.provider].With(link.state)
+		}
+	}
+	return clients
+}
