@@ -20,6 +20,10 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		if event.Type == api.VoiceConnection {
 			p.link.Store(&voiceLink{event.Provider, event.State})
 		}
+		// The Node edition's clients would draw an empty message for an answer that only called tools.
+		if hello.NodeStyle() && event.Type == api.TranscriptFinal && event.Role == api.Assistant && event.Content == "" {
+			return
+		}
 		p.send(event)
 		// With continuous audio, words that were heard are the only sign of the user.
 		if listener != nil && !hello.PushToTalk && event.Type == api.TranscriptFinal && event.Role == api.User {
