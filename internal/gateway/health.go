@@ -63,9 +63,9 @@ func voiceHealth(w world) api.VoiceHealth {
 		var offer api.ProviderOffer
 		var catalog []api.ModelProfile
 		if provider == config.Local {
-			offer, catalog = local.Offer(w.settings, w.locale)
+			offer, catalog = local.Survey(w.settings, w.locale)
 		} else {
-			offer, catalog = realtime.Offer(w.settings.WithProvider(provider), provider == chosen)
+			offer, catalog = realtime.Survey(w.settings.WithProvider(provider), provider == chosen)
 		}
 		if offer.Configured {
 			health.Providers = append(health.Providers, offer)

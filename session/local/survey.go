@@ -9,8 +9,8 @@ import (
 
 const label = "local voice"
 
-// Offer describes the local voice without loading it. It is configured if it could answer at least in text.
-func Offer(settings config.Values, locale string) (api.ProviderOffer, []api.ModelProfile) {
+// Survey describes the local voice without loading it. It is configured if it could answer at least in text.
+func Survey(settings config.Values, locale string) (api.ProviderOffer, []api.ModelProfile) {
 	kit, err := Store(settings, io.Discard).Resolve(Choice(settings, locale))
 	offer := api.ProviderOffer{Key: config.Local, Label: label, Model: kit.Set, Configured: err == nil}
 	if settings.Get(config.LLMBaseURL) != "" {

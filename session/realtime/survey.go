@@ -7,8 +7,8 @@ import (
 	"qwenaudio/internal/api"
 )
 
-// Offer describes the settings' provider and its known models, without connecting. chosen says that the user picked it.
-func Offer(settings config.Values, chosen bool) (api.ProviderOffer, []api.ModelProfile) {
+// Survey describes the settings' provider and its known models, without connecting. chosen says that the user picked it.
+func Survey(settings config.Values, chosen bool) (api.ProviderOffer, []api.ModelProfile) {
 	provider := settings.Provider()
 	found, picked := lookUp(provider, settings.Get(config.RealtimeModel))
 	_, err := newService(settings)
