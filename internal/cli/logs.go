@@ -75,6 +75,7 @@ func readableLine(line logging.Line) string {
 	if message := field("message"); message != "" {
 		text += ": " + message
 	}
+	words := []string{text}
 	for key, value := range record.ForEach {
 		switch shown := value.String(); key.Str {
 		case "time", "level", "component", "event", "message", "schema", "pid":
@@ -82,8 +83,8 @@ func readableLine(line logging.Line) string {
 			if value.Type == gjson.String && (shown == "" || strings.ContainsAny(shown, " \n\t\"")) {
 				shown = strconv.Quote(shown)
 			}
-			text += " " + plain.Line(key.Str+"="+shown)
+			words = append(words, plain.Line(key.Str+"="+shown))
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }

@@ -52,7 +52,7 @@ func RemoteGateway(ctx context.Context, gateway *client.Gateway, unreachable err
 	}
 	switch {
 	case err != nil:
-		return []Finding{faultf("%v", err).fix("start it, or check %s", config.GatewayURL.Name).ownFix()}
+		return []Finding{faultf("%v", err).fix("start it, and check its address").ownFix()}
 	case health.Details == nil:
 		return []Finding{faultf("the remote gateway does not take the token").fix("set %s to its access token", config.ClientToken.Name)}
 	default:

@@ -33,7 +33,7 @@ func (p *planner) setting(name, value string) (Change, error) {
 	setting := config.Find(name)
 	switch {
 	case setting == nil && config.Nearest(name) != "":
-		return Change{}, fmt.Errorf("it is not a setting: did you mean %s?", config.Nearest(name)) //nolint:staticcheck // a question
+		return Change{}, fmt.Errorf("it is not a setting: did you mean %s?", config.Nearest(name))
 	case setting == nil:
 		return Change{}, errors.New("it is not a setting of this release: leave it out with --skip")
 	case setting.Name != name:
