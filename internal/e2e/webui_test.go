@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -71,7 +72,9 @@ func TestTheNodeEditionsWebUITalksAndFollowsATask(t *testing.T) {
 	if err := os.WriteFile(microphone, recording.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	visit := exec.CommandContext(t.Context(), filepath.Join(testkit.Node(t), "node"), testkit.Path("internal", "e2e", "testdata", "webui.mjs"),
+	ctx, cancel := context.WithTimeout(t.Context(), 3*testkit.Patience)
+	defer cancel()
+	visit := exec.CommandContext(ctx, filepath.Join(testkit.Node(t), "node"), testkit.Path("internal", "e2e", "testdata", "webui.mjs"),
 		testkit.NPMFiles(t, "playwright-core@1.64.1"), chromium, page+"/?session=web", microphone)
 	var sent bytes.Buffer
 	visit.Env, visit.Stdout, visit.Stderr = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home.Dir, "TMPDIR=" + home.Dir}, &sent, t.Output()

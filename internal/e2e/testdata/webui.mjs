@@ -16,7 +16,11 @@ page.on('pageerror', error => {
   console.error(error)
   process.exitCode = 1
 })
-page.on('websocket', socket => socket.on('framesent', ({ payload }) => console.log('sent', JSON.parse(payload).type)))
+const delivered = Promise.withResolvers()
+page.on('websocket', socket => {
+  socket.on('framesent', ({ payload }) => console.log('sent', JSON.parse(payload).type))
+  socket.on('framereceived', ({ payload }) => JSON.parse(payload).type === 'task.notification.delivered' && delivered.resolve())
+})
 
 const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor()
 const hides = selector => page.locator(selector).waitFor({ state: 'detached' })
@@ -40,6 +44,7 @@ try {
   await page.locator('.permission-allow').click()
   await shows('article.companion', 'always')
   await hides('.agent-task')
+  await delivered.promise // the page has played the announcement to its end
 
   await page.goto(`${address}&again`)
   await shows('article.companion', 'always')

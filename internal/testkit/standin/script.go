@@ -24,7 +24,8 @@ type Reply struct {
 	PCM    []int16       // at the session's output rate; nil is a tone
 	Length time.Duration // of the tone; zero is 400 ms
 	Calls  []Call
-	Paced  bool // audio comes at the speed it plays, not at once
+	Paced  bool          // audio comes at the speed it plays, not at once
+	Haste  time.Duration // is taken off the 50 ms between the pieces of a Paced reply
 
 	Hold          *Gate
 	DropAt        Point // the socket is cut there

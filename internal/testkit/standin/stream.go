@@ -86,7 +86,7 @@ func (c *conn) planSpeech(r *response) []step {
 				c.sendWord(r, word)
 			}
 			c.sendAudio(r)
-		}}, step{pause: pick(r.script.Paced, chunk, 0)})
+		}}, step{pause: pick(r.script.Paced, chunk-r.script.Haste, 0)})
 	}
 	return append(steps, step{do: func() { c.closeItem(r, "completed") }})
 }
