@@ -20,6 +20,7 @@ func furnishedHome(t *testing.T) *testkit.Home {
 	writeData(t, home, "config.env", "DASHSCOPE_API_KEY=hunter2-key\nOTHER_PROGRAM=hunter2-other\nHTTPS_PROXY=http://me:hunter2@127.0.0.1:9\nTEAM=blue\n"+
 		"QWEN_AUDIO_TALK_MODE=tap\nACP_COMMAND=my-agent\nQWEN_AUDIO_AGENT_BACKEND_PERMISSION_MODE=ask\nQWEN_AUDIO_LOG_DIR=elsewhere\n")
 	writeData(t, home, "MEMORY.md", "# MEMORY\r\n\r\n- Lives in Hangzhou\r\n- My password is hunter2\r\n")
+	writeData(t, home, "HEARTBEAT.md", "- Check the disk\n")
 	writeData(t, home, "mcp.json", serversWithSecrets)
 	writeData(t, home, "openapi.json", `{"version":1,"apis":{"shop":{"enabled":false,"document":"shop.json","operations":{"list":{"enabled":true}}}}}`)
 	if err := os.Mkdir(dataFile(home, "agents"), 0o700); err != nil {
@@ -68,14 +69,14 @@ func TestAnExportFurnishesANewHomeWithoutSecrets(t *testing.T) {
 			t.Errorf("the export holds %q:\n%s", private, export)
 		}
 	}
-	if same := importInto(old, export); same.code != 0 || strings.Count(same.out, "unchanged") != 8 || !strings.Contains(same.out, "nothing to change") {
+	if same := importInto(old, export); same.code != 0 || strings.Count(same.out, "unchanged") != 9 || !strings.Contains(same.out, "nothing to change") {
 		t.Errorf("in its own home it gives %+v", same)
 	}
 
 	fresh := testkit.NewHome(t)
 	empty := everyFile(fresh)
 	importInto(fresh, export).expect(t, 1, "give --yes")
-	holdsAll(t, importInto(fresh, export, "--dry-run", "--yes").out, "add        lists/shopping", "+- Lives in Hangzhou",
+	holdsAll(t, importInto(fresh, export, "--dry-run", "--yes").out, "add        lists/shopping", "+- Lives in Hangzhou", "! command     documents/heartbeat",
 		"! command     settings/ACP_COMMAND: my-agent", "! permission  settings/QWEN_AUDIO_AGENT_BACKEND_PERMISSION_MODE: ask",
 		"! permission  agents/reviewer: permissions: full", "! endpoint    mcp/wiki: https://wiki.test/mcp?key=${MCP_WIKI_URL_KEY}",
 		"! permission  mcp/wiki: find: on and read-only", "${TEAM}", "config set MCP_WIKI_AUTHORIZATION")

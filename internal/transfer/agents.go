@@ -81,9 +81,7 @@ func (p *planner) agent(name, text string) (Change, error) {
 		change.Receives = p.forwarded()
 	}
 	change.write = func(_ context.Context, to Target) error {
-		return textfile.Update(filepath.Join(to.Dirs.Data, "agents", file), func(before string) (string, error) {
-			return strings.ReplaceAll(text, "\n", textfile.LineEnd(before)), nil
-		})
+		return writeText(filepath.Join(to.Dirs.Data, "agents", file), text)
 	}
 	return change, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,22 +19,29 @@ import (
 // maxDocumentBytes is well past every document's own limit, which takes longer to check.
 const maxDocumentBytes = 128 << 10
 
-func documentPaths(values config.Values) map[string]string {
+// heartbeatDocument is the one that is not memory's, and so has neither a template nor a history.
+const heartbeatDocument = "heartbeat"
+
+func heartbeatPath(dirs config.Dirs) string { return filepath.Join(dirs.Data, "HEARTBEAT.md") }
+
+func documentPaths(dirs config.Dirs, values config.Values) map[string]string {
 	paths := memory.PathsOf(values)
-	return map[string]string{api.AssistantDocument: paths.Assistant, api.UserDocument: paths.User, api.MemoryDocument: paths.Facts}
+	return map[string]string{
+		api.AssistantDocument: paths.Assistant, api.UserDocument: paths.User, api.MemoryDocument: paths.Facts, heartbeatDocument: heartbeatPath(dirs),
+	}
 }
 
 // readDocument is empty for one that nobody has written in, so that a template never replaces a real document.
 func readDocument(name, path string) (string, error) {
 	text, err := textfile.Read(path)
-	if text = textfile.Unix(text); strings.TrimSpace(text) == "" || text == string(assets.Template(strings.ToUpper(name)+".md")) {
+	if text = textfile.Unix(text); strings.TrimSpace(text) == "" || name != heartbeatDocument && text == string(assets.Template(strings.ToUpper(name)+".md")) {
 		return "", err
 	}
 	return text, err
 }
 
 func (e *exporter) documents() map[string]string {
-	paths, taken := documentPaths(e.Values), map[string]string{}
+	paths, taken := documentPaths(e.Dirs, e.Values), map[string]string{}
 	for _, name := range picked(e.pick, documentsSection, paths) {
 		text, err := readDocument(name, paths[name])
 		public, secret := e.secrets.sift(text)
@@ -48,10 +56,10 @@ func (e *exporter) documents() map[string]string {
 }
 
 func (p *planner) document(name, text string) (Change, error) {
-	path, isDocument := documentPaths(p.Values)[name]
+	path, isDocument := documentPaths(p.Dirs, p.Values)[name]
 	switch text = textfile.Unix(text); {
 	case !isDocument:
-		return Change{}, errors.New("there is no such document: use user, memory or assistant")
+		return Change{}, errors.New("there is no such document: use user, memory, assistant or heartbeat")
 	case strings.TrimSpace(text) == "":
 		return Change{}, errors.New("it is empty, and an import removes nothing")
 	case len(text) > maxDocumentBytes:
@@ -70,8 +78,13 @@ func (p *planner) document(name, text string) (Change, error) {
 	if secret != "" {
 		change.detailf("the lines here that hold a secret stay, at the end")
 	}
+	if name == heartbeatDocument {
+		change.alertf(CommandAlert, "an agent follows it unattended while the heartbeat is on")
+		change.write = func(_ context.Context, to Target) error { return writeText(heartbeatPath(to.Dirs), text+secret) }
+		return change, nil
+	}
 	change.write = func(ctx context.Context, to Target) error {
-		before, err := textfile.Read(documentPaths(to.Values)[name])
+		before, err := textfile.Read(documentPaths(to.Dirs, to.Values)[name])
 		if err == nil {
 			content := strings.ReplaceAll(text+secret, "\n", textfile.LineEnd(before))
 			_, err = to.Memory.AcceptTidying(ctx, api.Tidying{Document: name, Revision: memory.Revision(before), Content: content})

@@ -31,6 +31,13 @@ type Memory interface {
 	ChangeList(context.Context, api.ListRequest) (api.ListResult, error)
 }
 
+// writeText keeps the file's encoding and line ends.
+func writeText(path, text string) error {
+	return textfile.Update(path, func(before string) (string, error) {
+		return strings.ReplaceAll(text, "\n", textfile.LineEnd(before)), nil
+	})
+}
+
 func storeOf(dirs config.Dirs, values config.Values) *memory.Store {
 	return memory.NewStore(memory.NewHistory(dirs.Data, nil), values)
 }
@@ -53,7 +60,7 @@ func (p Plan) rehearse(ctx context.Context, settings *config.Config) error {
 	}
 	defer os.RemoveAll(dir)
 	scratch := Target{Dirs: config.Dirs{Runtime: dir, Data: dir}, Values: maps.Clone(settings.Values)}
-	originals := map[string]string{scratch.Dirs.File(): settings.Dirs.File()}
+	originals := map[string]string{scratch.Dirs.File(): settings.Dirs.File(), heartbeatPath(scratch.Dirs): heartbeatPath(settings.Dirs)}
 	for _, setting := range []*config.Setting{config.AssistantPath, config.UserPath, config.MemoryPath, config.NotesPath, config.MCPConfig, config.OpenAPIConfig} {
 		original := cmp.Or(settings.Values.Get(setting), filepath.Join(settings.Dirs.Data, "frontend-notes.json")) // the one with no default
 		scratch.Values[setting.Name] = filepath.Join(dir, setting.Name, filepath.Base(original))
