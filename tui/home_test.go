@@ -32,6 +32,7 @@ func (s *session) useHome(o *Options) {
 	o.Home = s.home
 	o.Reconfigure = func(changed *config.Config) Options {
 		next := *o
+		next.Config = changed
 		next.Hello.Settings, next.Keys, next.TalkMode = changed.Values, changed.Values.Get(config.Keys), changed.Values.Get(config.TalkMode)
 		s.home.TryDevices(changed.Values)
 		return next

@@ -74,6 +74,11 @@ func (m *root) adopt(o Options) tea.Cmd {
 		return widget.Warn(err.Error())
 	}
 	copy(m.keys, bound) // every view has this map
+	if o.Config.Values.Get(config.LocalModels) != m.options.Config.Values.Get(config.LocalModels) {
+		m.pickedSet = ""
+	} else if m.pickedSet != "" {
+		o.Choice.Set, o.Hello = m.pickedSet, o.UseSet(m.pickedSet)
+	}
 	m.options = o
 	m.talk.Reconfigure(o.Hello, mode)
 	return m.tell(widget.Reconfigured{})

@@ -58,6 +58,7 @@ type root struct {
 	echoes        bool // the terminal may send its release as a press
 	env           tea.EnvMsg
 	restarting    bool
+	pickedSet     string // in the models screen, in place of the settings' own
 }
 
 func newRoot(ctx context.Context, o Options) (*root, error) {
@@ -223,7 +224,7 @@ func (m *root) useModels(done setup.Done) {
 	if done.Set == "" {
 		return
 	}
-	m.options.Choice.Set = done.Set
+	m.options.Choice.Set, m.pickedSet = done.Set, done.Set
 	m.talk.UseLocal(m.options.UseSet(done.Set))
 	for _, note := range done.Notes {
 		m.talk.Note(note)

@@ -131,6 +131,19 @@ func TestALogSettingOffersTheRestart(t *testing.T) {
 	})
 }
 
+func TestAnUnrelatedChangeKeepsTheChosenModel(t *testing.T) {
+	converse(t, homeWith(t, ""), func(s *session) {
+		s.submit("/model local ")
+		s.sent(api.Connect)
+		s.find("mic_warm")
+		s.send(enter)
+		s.submit("5")
+		if hello := s.sent(api.Connect)[0].Hello; hello.RealtimeModel != config.Local {
+			t.Errorf("the model is now %q", hello.RealtimeModel)
+		}
+	})
+}
+
 func TestUsageIsShown(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.submit("/usage")

@@ -42,9 +42,9 @@ func tuiCommand(flags *pflag.FlagSet) action {
 			return errors.New("there is no terminal to draw on: in a script, use `qwenaudio ask`")
 		}
 		c.hello.Takeover = *takeover
-		first := screen{settings: settings, connection: c, firstRun: where.session == "" && onboard.Due(settings)}
+		first := screen{settings: settings, connection: c}
 		if c.gateway.IsPrivate() {
-			first.notes = nodeNotes(settings)
+			first.firstRun, first.notes = where.session == "" && onboard.Due(settings), nodeNotes(settings)
 		}
 		return runScreens(ctx, first)
 	}

@@ -128,7 +128,7 @@ func newVoiceStep(m *Model) *menu {
 		if reach.Text != reach.Audio {
 			lines = m.fact(reach.Text, w.Text, width)
 		}
-		return slices.Concat(lines, m.fact(reach.Memory, w.Memory, width), marked(m.theme.Muted, "  ", w.SearchNext, width))
+		return slices.Concat(lines, m.fact(reach.Memory, w.Memory, width), m.fact(reach.Search, w.Search, width))
 	}
 	return &menu{Model: m, label: w.Label, question: w.Title, choices: choices, explain: explain}
 }

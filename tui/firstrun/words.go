@@ -5,8 +5,8 @@ type words struct {
 	Title, Next, Skip, SkipAll, Skipped, Finished, Overridden string
 
 	Voice struct {
-		Label, Title, Local, LocalNote, Beijing, Singapore, DashScopeKey, OpenAI, OpenAIKey, SearchNext string
-		Speech, Text, Memory                                                                            reachWords
+		Label, Title, Local, LocalNote, Beijing, Singapore, DashScopeKey, OpenAI, OpenAIKey string
+		Speech, Text, Memory, Search                                                        reachWords
 	}
 	Key struct {
 		Title, Paste, Kept, About, Check, Trying, Works, Empty, Skipped string

@@ -26,6 +26,21 @@ func TestRebinding(t *testing.T) {
 	}
 }
 
+func TestALaterActionsDefaultGivesWay(t *testing.T) {
+	all, err := Parse("talk=f2,copy=ctrl+x d,complete=tab ctrl+n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for action, want := range map[Action]string{Requests: "ctrl+q", NextView: "tab", DiscardTask: "d"} {
+		if got := all.For(InTasks).Key(action, false); got != want {
+			t.Errorf("%s has the key %q, want %q", action, got, want)
+		}
+	}
+	if got := all.For(InTalk).Match(tea.Key{Code: 'x', Mod: tea.ModCtrl}, false); got != Copy {
+		t.Errorf("ctrl+x does %q", got)
+	}
+}
+
 func TestBadRebindingsSayWhatIsWrong(t *testing.T) {
 	for rebindings, want := range map[string]string{
 		"speak=f9":        `unknown action "speak": use one of talk, stop`,

@@ -16,16 +16,20 @@ var keyName = sync.OnceValue(func() *regexp.Regexp {
 
 // Parse applies rebindings such as "talk=f9 ctrl+t,copy=ctrl+o" to the defaults.
 func Parse(rebindings string) (Map, error) {
-	all := Defaults()
+	all, rebound := Defaults(), map[Action]bool{}
 	for item := range strings.SplitSeq(strings.ToLower(rebindings), ",") {
 		if strings.TrimSpace(item) == "" {
 			continue
 		}
-		if err := all.rebind(item); err != nil {
+		name, keys, _ := strings.Cut(item, "=")
+		action := Action(strings.TrimSpace(name))
+		if err := all.rebind(action, strings.Fields(keys)); err != nil {
 			return nil, err
 		}
+		rebound[action] = true
 	}
 	for _, group := range all {
+		all.Groups(group.Scope).giveWay(rebound)
 		if err := all.Groups(group.Scope).clash(); err != nil {
 			return nil, err
 		}
@@ -33,13 +37,42 @@ func Parse(rebindings string) (Map, error) {
 	return all, nil
 }
 
+// original reports an action of the first release. A rebinding that worked then must not fail on a later action's default.
+func original(action Action) bool {
+	return slices.Contains([]Action{Talk, Stop, Send, Retry, Newline, Complete, Previous, Next, PageUp, PageDown, Top, Bottom, Copy, Yes, No, Help, Suspend, Quit}, action)
+}
+
+// giveWay takes from the later actions' defaults any key that the user gave to an original one.
+func (m Map) giveWay(rebound map[Action]bool) {
+	owners := map[string]Action{}
+	for _, group := range m {
+		for _, binding := range group.Bindings {
+			for _, key := range binding.Keys {
+				if rebound[binding.Action] && original(binding.Action) {
+					owners[key] = binding.Action
+				}
+			}
+		}
+	}
+	for _, group := range m {
+		for i, binding := range group.Bindings {
+			if !rebound[binding.Action] && !original(binding.Action) {
+				group.Bindings[i].Keys = slices.DeleteFunc(binding.Keys, func(key string) bool { return owners[key] != "" && !share(binding.Action, owners[key]) })
+			}
+		}
+	}
+}
+
+// share reports the one pair that may have the same key, as only a draft can be completed.
+func share(first, second Action) bool { return first == NextView && second == Complete }
+
 func (m Map) clash() error {
 	owners := map[string]Action{}
 	for _, group := range slices.Backward(m) {
 		for _, binding := range group.Bindings {
 			for _, key := range binding.Keys {
 				owner, taken := owners[key]
-				if shared := owner == NextView && binding.Action == Complete; taken && owner != binding.Action && !shared {
+				if taken && owner != binding.Action && !share(owner, binding.Action) {
 					return fmt.Errorf("%s is bound to both %s and %s: give one of them another key", key, owner, binding.Action)
 				}
 				owners[key] = binding.Action
@@ -49,20 +82,18 @@ func (m Map) clash() error {
 	return nil
 }
 
-func (m Map) rebind(item string) error {
-	name, value, _ := strings.Cut(item, "=")
-	name, keys := strings.TrimSpace(name), strings.Fields(value)
+func (m Map) rebind(action Action, keys []string) error {
 	var names []string
 	for _, group := range m {
 		for i, binding := range group.Bindings {
-			if binding.Action == Action(name) {
+			if binding.Action == action {
 				group.Bindings[i].Keys = keys
-				return checkKeys(name, keys)
+				return checkKeys(string(action), keys)
 			}
 			names = append(names, string(binding.Action))
 		}
 	}
-	return fmt.Errorf("unknown action %q: use one of %s", name, strings.Join(names, ", "))
+	return fmt.Errorf("unknown action %q: use one of %s", action, strings.Join(names, ", "))
 }
 
 func checkKeys(action string, keys []string) error {

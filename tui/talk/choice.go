@@ -112,7 +112,7 @@ func (m *Model) Reconfigure(hello api.Hello, mode ptt.Mode) {
 	was, now := config.Values(m.options.Hello.Settings), config.Values(hello.Settings)
 	m.options.Hello = hello
 	differs := func(setting *config.Setting) bool { return was.Get(setting) != now.Get(setting) }
-	if was.Provider() != now.Provider() || slices.ContainsFunc([]*config.Setting{config.RealtimeModel, config.RealtimeVoice, config.OmniVoice, config.LocalModels}, differs) {
+	if was.Provider() != now.Provider() || slices.ContainsFunc([]*config.Setting{config.RealtimeModel, config.RealtimeVoice, config.OmniVoice}, differs) {
 		m.switchTo(choice{})
 		m.before = choice{}
 	} else {
