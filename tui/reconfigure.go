@@ -21,6 +21,9 @@ func (m *root) welcome(mode ptt.Mode) {
 	for _, note := range o.Notes {
 		m.talk.Note(note)
 	}
+	if o.Draft != "" {
+		m.talk.Paste(o.Draft)
+	}
 	if o.FirstRun {
 		m.page = firstrun.New(m.ctx, m.theme, m.text, m.keys, firstrun.Options{
 			Home: o.Home, Config: o.Config, Devices: o.Devices, Mode: mode, Language: o.Language, Remote: o.Models == nil,

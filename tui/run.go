@@ -27,7 +27,7 @@ func Run(ctx context.Context, o Options) error {
 	defer forwardSuspend(ctx, program)()
 	_, err = program.Run()
 	if m.restarting && err == nil {
-		return Restart{m.talk.Session()}
+		return Restart{m.talk.Session(), m.talk.Draft()}
 	}
 	if farewell := m.tasks.Farewell(); farewell != "" {
 		fmt.Println(farewell)

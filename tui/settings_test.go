@@ -144,6 +144,14 @@ func TestAnUnrelatedChangeKeepsTheChosenModel(t *testing.T) {
 	})
 }
 
+func TestGoingLocalSaysThatMemoryStillLeaves(t *testing.T) {
+	converse(t, homeWith(t, "DASHSCOPE_API_KEY=sk-mine\n"), func(s *session) {
+		s.find("realtime_provider")
+		s.send(enter, down, enter)
+		s.shows("conversations still go to dashscope.aliyuncs.com")
+	})
+}
+
 func TestUsageIsShown(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.submit("/usage")

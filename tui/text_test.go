@@ -29,6 +29,8 @@ func TestBothLanguagesSayEverything(t *testing.T) {
 		switch {
 		case !zh.IsValid() || en.IsZero() || zh.IsZero():
 			t.Errorf("%s is missing", path)
+		case en.Kind() == reflect.Interface:
+			compare(path, en.Elem(), zh.Elem())
 		case en.Kind() == reflect.Struct:
 			for i := range en.NumField() {
 				compare(path+"."+en.Type().Field(i).Name, en.Field(i), zh.Field(i))
@@ -42,6 +44,9 @@ func TestBothLanguagesSayEverything(t *testing.T) {
 		}
 	}
 	compare("text", reflect.ValueOf(*textFor(t, "en")), reflect.ValueOf(*textFor(t, "zh_CN.UTF-8")))
+	for _, part := range []string{"settings", "firstrun", "home"} {
+		compare(part, reflect.ValueOf(*assets.Words[map[string]any](part, "en")), reflect.ValueOf(*assets.Words[map[string]any](part, "zh")))
+	}
 }
 
 func TestTheManualListsEveryKeyAndCommand(t *testing.T) {

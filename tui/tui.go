@@ -43,7 +43,7 @@ type Home interface {
 }
 
 // Restart is Run's error when the user asks to start again with the settings as they are now.
-type Restart struct{ SessionID string }
+type Restart struct{ SessionID, Draft string }
 
 func (Restart) Error() string { return "a restart was asked for" }
 
@@ -69,9 +69,10 @@ type Options struct {
 	Home   Home
 	// Reconfigure moves Gateway and Devices to other settings, and returns the options that those give.
 	Reconfigure func(*config.Config) Options
-	// FirstRun begins with that flow. Notes are the conversation's first lines.
+	// FirstRun begins with that flow. Notes are the conversation's first lines, and Draft the composer's.
 	FirstRun bool
 	Notes    []string
+	Draft    string
 
 	Language  string // of the interface: "zh" or a Chinese locale, and otherwise English
 	Directory string // as the header shows it

@@ -56,6 +56,7 @@ type screen struct {
 	settings *config.Config
 	firstRun bool
 	notes    []string
+	draft    string
 }
 
 // runScreens shows the screen, and again after each restart.
@@ -66,18 +67,18 @@ func runScreens(ctx context.Context, s screen) error {
 		if !ok {
 			return err
 		}
-		if s, err = s.restarted(ctx, restart.SessionID); err != nil {
+		if s, err = s.restarted(ctx, restart); err != nil {
 			return err
 		}
 	}
 }
 
 // restarted is the screen that goes on with a conversation, under the settings as they are now.
-func (s screen) restarted(ctx context.Context, sessionID string) (screen, error) {
-	next := screen{settings: checkUses(s.settings.Reload()), notes: []string{wordsOfHome().Restarted}}
+func (s screen) restarted(ctx context.Context, restart tui.Restart) (screen, error) {
+	next := screen{settings: checkUses(s.settings.Reload()), notes: []string{wordsOfHome().Restarted}, draft: restart.Draft}
 	next.settings.Values.ExportNetwork()
 	var err error
-	if next.connection, err = (&connectionFlags{session: sessionID}).resolve(next.settings); err != nil || !next.gateway.IsPrivate() {
+	if next.connection, err = (&connectionFlags{session: restart.SessionID}).resolve(next.settings); err != nil || !next.gateway.IsPrivate() {
 		return next, err
 	}
 	if err := stopIfIdle(ctx, next.gateway); err != nil {
@@ -111,7 +112,7 @@ func (s screen) run(ctx context.Context) error {
 	home := screenHome{s.settings, s.gateway, newDevices(s.settings.Values)}
 	defer home.devices.Close()
 	options := screenOptions(s.connection, s.settings, home, log)
-	options.FirstRun, options.Notes = s.firstRun, s.notes
+	options.FirstRun, options.Notes, options.Draft = s.firstRun, s.notes, s.draft
 	return tui.Run(ctx, options)
 }
 

@@ -19,7 +19,7 @@ const (
 func readAtStart() []*config.Setting {
 	return []*config.Setting{
 		config.GatewayURL, config.ClientToken,
-		config.TaskPath, config.TaskListed, config.TaskListedUnread, config.TaskListedMost,
+		config.TaskPath, config.TaskListed, config.TaskListedUnread, config.TaskListedMost, config.Scheduler,
 		config.LogLevel, config.LogDir, config.LogMaxBytes, config.LogMaxFiles, config.LogFile,
 	}
 }

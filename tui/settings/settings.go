@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/config"
+	"qwenaudio/internal/onboard"
 	"qwenaudio/internal/usage"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -150,13 +151,15 @@ func (m *Model) save(key, value string) tea.Cmd {
 
 // report says what a change that was saved has done.
 func (m *Model) report(key string) tea.Cmd {
-	setting := config.Find(key)
+	setting, reach := config.Find(key), onboard.ReachOf(m.config.Values)
 	switch place := m.config.Overrider(key); {
 	case place != "":
 		m.warning = fmt.Sprintf(m.words.Overridden, m.place(m.config.Sources[setting], place))
 	case len(m.config.Problems) > 0:
 	case setting == nil:
 		return widget.Inform(m.words.Removed)
+	case setting == config.Provider && reach.Text == onboard.Here && reach.Memory != onboard.Here && reach.Memory != onboard.Off:
+		m.warning = fmt.Sprintf(m.words.MemoryLeaves, reach.Memory)
 	case m.waits(setting):
 		m.askToRestart()
 	case effectOf(setting) == later:

@@ -3,6 +3,7 @@ package settings
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -67,6 +68,9 @@ func (m *Model) usageLines(width int) []string {
 	}
 	newest := slices.Clone(l.totals)
 	slices.Reverse(newest)
+	for i, total := range newest {
+		_, newest[i].Day, _ = strings.Cut(total.Day, "-") // the year would cost a narrow window a column
+	}
 	table := usage.Table(newest, m.words.Table, width)
 	last := len(table) - 1
 	return slices.Concat(chart, []string{"", t.Muted.Render(table[0]), t.Strong.Render(table[last])}, table[1:last])

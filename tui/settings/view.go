@@ -169,8 +169,20 @@ func (m *Model) detail(width int) []string {
 	if r.idle == nil && !r.theirs && m.waits(r.Setting) {
 		say(t.Warning, w.Waits)
 	}
-	say(lipgloss.NewStyle(), strings.ReplaceAll(r.Help, "`", ""))
-	return slices.Concat([]string{theme.Clip(head, width)}, notes)
+	return slices.Concat([]string{theme.Clip(head, width)}, notes, m.help(r.Help, width))
+}
+
+// help colours what is between backticks, word by word so that no colour runs over a line's end.
+func (m *Model) help(text string, width int) []string {
+	spans := strings.Split(plain.Line(text), "`")
+	for i := 1; i < len(spans); i += 2 {
+		words := strings.Split(spans[i], " ")
+		for j, word := range words {
+			words[j] = m.theme.User.Render(word)
+		}
+		spans[i] = strings.Join(words, " ")
+	}
+	return strings.Split(ansi.Wrap(strings.Join(spans, ""), max(width, 2), ""), "\n")
 }
 
 func (m *Model) pickerBox(width, height int) []string {

@@ -12,7 +12,7 @@ type words struct {
 	TheFlag, TheEnvironment, Line                                 string
 	From, FromAlias, NotSet, Masked, Shadows, Waits               string
 	EmptyUnsets, EmptyKeeps                                       string
-	Saved, SavedForLater, Removed, Overridden, Held               string
+	Saved, SavedForLater, Removed, Overridden, Held, MemoryLeaves string
 	NotOurs, IsIdle, NotInFile, NoRestart                         string
 	AskUnset, AskRestart, AskRestartElsewhere, AskRestartUnstored string
 	Change, Save, Search, Unset, Restart, ToUsage, ToSettings     string

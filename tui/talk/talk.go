@@ -167,6 +167,9 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 // Present tells the gateway that the user is here. It may be called for every key.
 func (m *Model) Present() { m.line.Present() }
 
+// Draft is the message that has yet to be sent.
+func (m *Model) Draft() string { return m.composer.Message() }
+
 // Note adds a remark to the conversation.
 func (m *Model) Note(text string) { m.transcript.Note(text) }
 
