@@ -62,7 +62,7 @@ func (c *Config) ExplainOne(setting *Setting) Explanation {
 		}
 	}
 	if decisive.Value == "" && len(explained.Shadows) > 0 {
-		explained.Source = "default, as it is empty in " + all[0].Source.String()
+		explained.Source = "default, as it is empty in " + all[0].String()
 	}
 	return explained
 }

@@ -88,7 +88,7 @@ func explanations(found []config.Explanation) string {
 		}
 		fmt.Fprintf(&page, "  %s=%s  (%s)\n      %s\n", setting.Name, plain.Line(setting.Value), plain.Line(withTilde(setting.Source)), setting.Help)
 		for _, hidden := range setting.Shadows {
-			fmt.Fprintf(&page, "      Shadows %s=%s in %s.\n", hidden.Key, plain.Line(hidden.Value), plain.Line(withTilde(hidden.Source.String())))
+			fmt.Fprintf(&page, "      Shadows %s=%s in %s.\n", hidden.Key, plain.Line(hidden.Value), plain.Line(withTilde(hidden.String())))
 		}
 	}
 	return strings.TrimPrefix(page.String(), "\n")
