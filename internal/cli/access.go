@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -137,7 +138,8 @@ func revokeCommand(flags *pflag.FlagSet) action {
 			return wrongCallf("give one device's id or name: `qwenaudio gateway devices` lists them")
 		}
 		var device api.Device
-		switch err := gateway.Call(ctx, http.MethodDelete, api.DevicesPath+"/"+url.PathEscape(names[0]), nil, &device); {
+		path := api.DevicesPath + "/" + strings.ReplaceAll(url.PathEscape(names[0]), ".", "%2E") // ".." is a name like any other
+		switch err := gateway.Call(ctx, http.MethodDelete, path, nil, &device); {
 		case err != nil:
 			return err
 		case *asJSON:

@@ -66,7 +66,8 @@ func untaken(err error) bool {
 
 // checkCurrent retires an idle gateway of an older build.
 func (g *Gateway) checkCurrent(ctx context.Context) error {
-	health, err := g.Health(ctx)
+	var health api.Health
+	err := g.request(ctx, http.MethodGet, api.HealthPath+"?brief=true", &health)
 	if err == nil && health.Details != nil && api.ThisBuild().NewerThan(health.Build) && g.Stop(ctx, true) == nil {
 		return ErrNotRunning
 	}

@@ -25,34 +25,27 @@ func (g *gateway) bareHealth() api.Health {
 }
 
 func (g *gateway) serveHealth(w http.ResponseWriter, r *http.Request) {
-	health, caller := g.bareHealth(), g.worldOf(r)
+	health := g.bareHealth()
 	health.Details = &api.Details{
-		StartedAt:    g.startedAt,
-		Capabilities: capabilities,
-		VoiceHealth:  voiceHealth(caller),
-		VoiceClients: g.hub.census(g.floor.held()),
-		Backend:      g.tasks.health(caller),
-		TaskStore:    g.tasks.manager.Store(),
-		Memory:       memoryHealth(memory.PathsOf(caller.settings)),
-		Notes:        api.Store{OK: true, PersistenceEnabled: true},
-		Input:        g.input.status(),
-
-		IdentityMode:        "personal",
-		AnnounceIntoContext: true,
-		ResultContext:       caller.settings.Int(config.ResultContext),
-		AnnouncementBatchMs: caller.settings.Int(config.AnnouncementBatch),
-		AnnouncementQuietMs: caller.settings.Int(config.AnnouncementQuiet),
-
-		Build:        g.build,
-		PID:          os.Getpid(),
-		OnDemand:     g.OnDemand,
-		Origin:       g.origin,
-		ModelsLoaded: g.engines.Loaded(),
+		StartedAt: g.startedAt, Capabilities: capabilities, Build: g.build, PID: os.Getpid(), OnDemand: g.OnDemand, Origin: g.origin,
+		ModelsLoaded: g.engines.Loaded(), VoiceClients: g.hub.census(g.floor.held()), Input: g.input.status(),
 	}
-	if _, err := g.memory.store(caller).Lists(); err != nil {
-		health.Notes = api.Store{Warning: err.Error()}
+	if r.URL.Query().Get("brief") != "true" {
+		g.examine(health.Details, g.worldOf(r))
 	}
 	reply(w, http.StatusOK, health)
+}
+
+// examine adds what depends on the caller's settings and files, which takes some milliseconds.
+func (g *gateway) examine(details *api.Details, w world) {
+	details.VoiceHealth, details.Backend = voiceHealth(w), g.tasks.health(w)
+	details.TaskStore, details.Memory = g.tasks.manager.Store(), memoryHealth(memory.PathsOf(w.settings))
+	details.Notes = api.Store{OK: true, PersistenceEnabled: true}
+	if _, err := g.memory.store(w).Lists(); err != nil {
+		details.Notes = api.Store{Warning: err.Error()}
+	}
+	details.IdentityMode, details.AnnounceIntoContext, details.ResultContext = "personal", true, w.settings.Int(config.ResultContext)
+	details.AnnouncementBatchMs, details.AnnouncementQuietMs = w.settings.Int(config.AnnouncementBatch), w.settings.Int(config.AnnouncementQuiet)
 }
 
 // voiceHealth reads settings and folders, and contacts no one.
