@@ -24,16 +24,19 @@ func (s *Session) confirm(run *toolRun) error {
 		return nil
 	}
 	question.SessionID, question.TurnID, question.Asker = run.call.SessionID, run.call.TurnID, run.tool.Name
+	ctx, cancel := context.WithTimeout(run.turn.joined, approvalLimit)
+	defer cancel()
 	request := s.desk.Post(*question)
 	close(run.held)
 	s.work.Push(func() {
-		run.asked, s.awaiting[request.ID] = true, run
+		run.asked, run.withdraw, s.awaiting[request.ID] = true, cancel, run
+		if s.past.find(run.turn.id).Cleared {
+			cancel()
+		}
 		// A turn that begins meanwhile must know what its yes would be for.
 		waiting := fmt.Sprintf(`{"status":"awaiting_approval","authorization_id":%q}`, request.ID)
 		s.remember(run.turn, record{Kind: toolReturned, Call: &Call{ID: run.shown.ID, Result: waiting}})
 	})
-	ctx, cancel := context.WithTimeout(run.turn.joined, approvalLimit)
-	defer cancel()
 	decision := request.Wait(ctx)
 	if decision == api.Once {
 		return nil
@@ -68,7 +71,7 @@ func outcomeNotice(runs []*toolRun) *Notice {
 	notice := &Notice{Origin: api.FromPermission, Context: "The user approved, and the call was made. Go on from its result."}
 	for _, run := range runs {
 		notice.Context += fmt.Sprintf("\n%s returned: %s", run.tool.Name, run.result.JSON)
-		notice.sources = run.call.Sources.All()
+		notice.sources = append(notice.sources, run.call.Sources.All()...)
 	}
 	return notice
 }

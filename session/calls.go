@@ -30,7 +30,8 @@ type toolRun struct {
 	held   chan struct{} // closes if it has to wait for approval
 	result tools.Result  // set before done closes
 
-	asked    bool // the user, for approval
+	asked    bool   // the user, for approval
+	withdraw func() // takes that question back
 	refused  bool
 	reported bool // to the model, as the outcome of the user's spoken answer
 }

@@ -16,10 +16,11 @@ const (
 	// A history is compacted by itself at fullPercent of what its model keeps, and all but the last keptExchanges are folded.
 	fullPercent   = 75
 	keptExchanges = 2
-	// leastFolded keeps a few long exchanges from being summarised at every turn.
-	leastFolded     = 4
-	maxSummaryRunes = 4000
-	summaryLimit    = 3 * time.Minute
+	// A summary must free this much room, or else long exchanges would have one written at every turn.
+	leastFolded       = 4
+	leastFreedPercent = 25
+	maxSummaryRunes   = 4000
+	summaryLimit      = 3 * time.Minute
 )
 
 // A purpose is why a summary is written.
@@ -70,7 +71,15 @@ func (s *Session) context(client *Client, reason string) api.Event {
 
 func (s *Session) clear(client *Client) {
 	s.makeWay()
-	client.summarising.stop()
+	for _, other := range s.clients {
+		other.summarising.stop()
+		other.outcomes = nil
+	}
+	// A later yes must not run what was asked for in a turn that is forgotten.
+	for _, run := range s.awaiting {
+		run.reported = true
+		run.withdraw()
+	}
 	if exchanges := s.past.exchanges; len(exchanges) > s.past.cleared {
 		s.remember(&turn{id: exchanges[len(exchanges)-1].TurnID, client: client}, record{Kind: historyCleared})
 	}
@@ -80,7 +89,14 @@ func (s *Session) clear(client *Client) {
 
 func (s *Session) compactIfFull(client *Client) {
 	room, exchanges := client.described, s.past.exchanges[s.past.folded:]
-	if client.summarising != nil || len(exchanges) < leastFolded+keptExchanges {
+	if client.summarising != nil || len(exchanges) <= keptExchanges {
+		return
+	}
+	folded, freed := exchanges[:len(exchanges)-keptExchanges], 0
+	for _, exchange := range folded {
+		freed += exchange.Tokens()
+	}
+	if len(folded) < leastFolded && freed*100 < room.HistoryTokens*leastFreedPercent {
 		return
 	}
 	over := func(used, limit int) bool { return limit > 0 && used*100 >= limit*fullPercent }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/session/tools"
 )
 
 func (u *user) chat(turns int) {
@@ -92,5 +93,32 @@ func TestAnEndedConversationIsSummarisedAfterItsClientHasLeft(t *testing.T) {
 		if <-free; noted != "One question." {
 			u.Errorf("the note got %q", noted)
 		}
+	})
+}
+
+func TestAFewLongExchangesAreCompactedToo(t *testing.T) {
+	talk(t, func(u *user) {
+		u.client.described.HistoryTokens = 1000
+		for i := range 3 {
+			u.types(fmt.Sprint("Question ", i)).Write(strings.Repeat("word ", 240))
+			u.finish(nil)
+		}
+		u.summarises("A long answer.")
+		u.known("A long answer.", "Question 1", "Question 2")
+	})
+}
+
+func TestClearWithdrawsACallThatWaitsForApproval(t *testing.T) {
+	talk(t, func(u *user) {
+		u.tools = tools.Set{{Name: "write", Confirm: func(tools.Call) *api.Authorization { return &api.Authorization{} }}}
+		go u.types("Write it").Call(u.Context(), []Call{{ID: "1", Name: "write"}})
+		synctest.Wait()
+		asked := len(u.session.desk.Pending())
+		u.send(api.Event{Type: api.ConversationClear})
+		synctest.Wait()
+		if left := len(u.session.desk.Pending()); asked != 1 || left != 0 {
+			u.Errorf("%d requests before the clear, and %d after", asked, left)
+		}
+		u.known()
 	})
 }
