@@ -14,12 +14,12 @@ const (
 	noChange      = "no_change"
 	invalidChange = "invalid_change"
 	sensitive     = "sensitive"
-	wrongDocument = "document_boundary"
-	notExplicit   = "user_directive_not_explicit"
 )
 
 // These drop one entry or edit, and the rest is still written.
 const (
+	wrongDocument = "document_boundary"
+	notExplicit   = "user_directive_not_explicit"
 	notSaid       = "not_said_by_user"
 	removedBefore = "removed_by_user"
 	editedSince   = "edited_since"
@@ -53,7 +53,7 @@ func (e *evidence) vet(proposals []proposal) (patches []patch, reason string) {
 		switch why {
 		case "":
 			patches, e.texts[edit.Document] = append(patches, p), p.after
-		case sensitive, wrongDocument, notExplicit:
+		case sensitive:
 			return nil, why
 		}
 		reason = cmp.Or(reason, why)
@@ -106,7 +106,7 @@ func (e *evidence) judge(edit api.MemoryEdit) (_ patch, reason string) {
 		return p, string(CodeOf(err))
 	case len(removed)+len(added) == 0:
 		return p, noChange
-	case slices.ContainsFunc(added, func(line string) bool { return isDirection(line) != directions }):
+	case directions && slices.ContainsFunc(added, isFact), !directions && slices.ContainsFunc(added, isDirection):
 		return p, wrongDocument
 	case directions && (said && !isStanding(source.Text) || !slices.ContainsFunc(e.messages, func(m Message) bool { return isStanding(m.Text) })):
 		return p, notExplicit

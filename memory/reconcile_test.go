@@ -50,6 +50,14 @@ func TestEachGateInEnglishAndChinese(t *testing.T) {
 		{"I never eat meat", "memory", "Never eats meat", ""},
 		{"I use Vim", "memory", "Uses Vim", ""},
 		{"我住在杭州，养了只猫叫团子", "memory", "用户养了一只叫团子的猫", ""},
+		{"From today on, no small talk", "user", "No small talk", ""},
+		{"Okay always provide sources", "user", "Provide sources", ""},
+		{"以后温度用摄氏度", "user", "温度用摄氏度", ""},
+		{"My start date at Acme is 3 March", "memory", "Start date at Acme is 3 March", ""},
+		{"我们的默认分支是 trunk", "memory", "默认分支是 trunk", ""},
+		{"Never bring up my ex", "memory", "Never bring up the user's ex", wrongDocument},
+		{"叫我老王，我住在杭州", "user", "住在杭州", wrongDocument},
+		{"Call me a taxi", "user", "Call the user a taxi", notExplicit},
 		{"Always answer in French", "memory", "Always answer in French", wrongDocument},
 		{"以后叫我老大", "memory", "称呼用户为老大", wrongDocument},
 		{"Call me Al. I live in Lyon", "user", "Lives in Lyon", wrongDocument},
@@ -69,6 +77,12 @@ func TestEachGateInEnglishAndChinese(t *testing.T) {
 			same(t, []string{changes[0].Author, changes[0].Words, changes[0].Document}, []string{"reconciliation", c.words, c.document})
 		}
 	}
+}
+
+func TestAMisplacedLineCostsOnlyItself(t *testing.T) {
+	h := newHome(t, "")
+	same(t, h.reconcile(answering(appending("memory", "- Answer in French\n- Has a cat")), said("Answer in French", "I have a cat")), "")
+	h.expect("MEMORY.md", "- Has a cat\n")
 }
 
 func TestWhatWasRemovedCorrectedOrErasedNeverComesBack(t *testing.T) {
