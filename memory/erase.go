@@ -21,12 +21,14 @@ func (s *Store) Erase(edit api.MemoryEdit, unindex func(text string) error) erro
 		// Each line of a long entry goes, but not a line elsewhere that happens to hold its last word.
 		return mentions(text, phrase) || slices.ContainsFunc(chomped(edit.Old), func(line string) bool { return bare(line) != "" && bare(line) == bare(text) })
 	}
+	// A summary says it in a model's words. The user's own lines go only if they have the very text.
+	retells := func(_, line string) bool { return holds(line) || termsOf(phrase).within(termsOf(line)) >= sameShare }
 	var spoken []string
 	var notesErr error
 	err := s.during(func() (err error) {
 		if err = s.removeEntry(edit); err == nil {
 			spoken, err = s.scrubHistory(holds)
-			notesErr = s.scrubNotes(func(text string) string { return without(text, holds) })
+			notesErr = s.scrubNotes(func(text string) string { return without(withoutSummarised(text, retells), holds) })
 		}
 		return err
 	})

@@ -87,7 +87,7 @@ func TestErasingLeavesNoTraceAndKeepsTheRest(t *testing.T) {
 	_, err := h.Edit(api.MemoryEdit{New: "Sees Dr Quill"}, Origin{api.ByVoice, "I go to see Quill on Mondays", "t1"})
 	h.must(err)
 	h.edit("", "Sees Dr Quillfeather")
-	h.must(h.NoteSummary(time.Date(2027, 1, 2, 9, 5, 0, 0, time.UTC), "c1", "The user sees dr quill.\nThe door code is 4821.\nA trip was planned."))
+	h.must(h.NoteSummary(time.Date(2027, 1, 2, 9, 5, 0, 0, time.UTC), "c1", "The user sees dr quill.\nThe door code is 4821.\nA trip was planned.", nil))
 	h.must(watcher.Notice())
 
 	var unindexed []string
@@ -96,7 +96,7 @@ func TestErasingLeavesNoTraceAndKeepsTheRest(t *testing.T) {
 		return nil
 	}))
 	same(t, unindexed, []string{"Sees Dr Quill", "I go to see Quill on Mondays"})
-	h.expect("memory/2027-01-02.md", "# 2027-01-02\n\n## 09:05 · c1\n\nA trip was planned.\n")
+	h.expect("memory/2027-01-02.md", "# 2027-01-02\n\n## 09:05 · c1\n\n> A trip was planned.\n")
 	h.Store = watcher
 	same(t, len(h.changes()), 2)
 	h.undo(cat.ID)

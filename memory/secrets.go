@@ -84,7 +84,7 @@ const (
 var spoken = sync.OnceValue(func() (patterns struct{ certain, told, harmless *regexp.Regexp }) {
 	patterns.certain = regexp.MustCompile(`(?i)` + strings.Join([]string{
 		`\bsk-[\w-]*[a-z0-9]{8}|\bsk-[\w-]{16}`, `BEGIN [A-Z0-9 ]*PRIVATE KEY`, `\bbearer [\w.~+/-]{16}`,
-		sureName + ` ?(?:to )?` + code, `\bpin (?:to )?\d{4}`, looseName + link + code,
+		sureName + `,? ?(?:to |["'“「])?` + code, `\bpin (?:to )?\d{4}`, looseName + link + code,
 		code + ` ?(?:(?:is|as) (?:my|the|our)(?: [\w-]+){0,2} |是\p{Han}{0,8})(?:` + sureName + `|pin)(?:$|[^\w \p{Han}]| (?:for|to|at|on)\b)`,
 		`\b(?:changed?|set|reset)(?: [\w-]+){0,3} ` + sureName + ` to \S`,
 	}, "|"))

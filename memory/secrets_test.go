@@ -11,7 +11,7 @@ func TestSecretsAreToldFromTalkOfThem(t *testing.T) {
 	filler := func(n int) string { return strings.Repeat("aB3", n)[:n] }
 	for _, secret := range []string{
 		"My password is swordfish", "the wifi password for the office is correct horse", "Password: hunter2", "**Password:** letmein", "password hunter2", "my password’s banana",
-		"hunter2 is my password", "I changed my email password to banana", "My PIN is 4821", "bank pin 4821", "The verification code is 493 021", "API key = abcdef",
+		`Shared the password "tulip99"`, "密码「tulip99」", "hunter2 is my password", "I changed my email password to banana", "My PIN is 4821", "bank pin 4821", "The verification code is 493 021", "API key = abcdef",
 		"the code for the garage is four eight two one", "GitHub token is a8f3k2j9", "DB_PASSWORD=letmein", "The door code is 4821#", "my seed phrase is apple river stone",
 		"验证码是493021", "验证码 493021", "我的密码是小猫钓鱼", "wifi密码：abc12345", "银行卡密码六六八八九九", "密码改成了 banana", "API key 是 abcdef", "密碼為１２３４５６", "123456是我的密码", "令牌为 xyz",
 		"sk-" + filler(32), "用sk-proj-" + filler(20) + "这个", "AKIA" + strings.Repeat("Q7", 8), "(ghp_" + filler(36) + ").", "xoxb-12-" + filler(20), "sk_live_" + filler(24),

@@ -64,9 +64,9 @@ func (g *fakeGateway) UndoMemory(_ context.Context, id int) (api.MemoryChange, e
 	return g.noteChange("undo %d", id)
 }
 
-func (g *fakeGateway) EraseMemory(_ context.Context, e api.MemoryEdit) error {
+func (g *fakeGateway) EraseMemory(_ context.Context, e api.MemoryEdit) (api.Erasure, error) {
 	_, err := g.noteChange("erase %s%s %q", e.Document, e.List, e.Old)
-	return err
+	return api.Erasure{Conversations: []api.Conversation{{Title: "About drinks"}}}, err
 }
 
 func (g *fakeGateway) ProposeTidying(_ context.Context, document string) (api.Tidying, error) {
@@ -211,6 +211,7 @@ func TestTheHistoryUndoesAndErasingAsksFirst(t *testing.T) {
 		s.called()
 		s.write("xy")
 		s.called(`erase memory "- Likes tea"`)
+		s.shows("still hold it", "About drinks")
 
 		s.write("hhxy")
 		s.called(`erase memory "- Likes coffee"`)

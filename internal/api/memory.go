@@ -121,3 +121,9 @@ type Ambiguity struct {
 	Text       string   `json:"text"`
 	Candidates []string `json:"candidates"`
 }
+
+// An Erasure says where an erased text is left.
+type Erasure struct {
+	// Conversations hold it until they are deleted.
+	Conversations []Conversation `json:"conversations"`
+}

@@ -56,9 +56,6 @@ func TestAConversationIsRecalledExportedAndDeleted(t *testing.T) {
 		scripted.Call("c1", "recall", `{"query":"trip","days":7}`), scripted.Say("You chose May [1]."))
 	home := testkit.NewHome(t, llm.Env()...)
 	home.Run("ask", "--session", "../plans", "Let us plan the trip")
-	if _, err := os.Stat(dataFile(home, "index")); err == nil {
-		t.Error("an index was made before any search")
-	}
 	home.Run("ask", "--session", "..", "What did we decide about the trip?")
 	transcript := llm.Requests()[2].Transcript()
 	if told := transcript[len(transcript)-1]; !strings.Contains(told, "Zyxxqvania") || strings.Contains(told, "What did we") {

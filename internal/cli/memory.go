@@ -161,8 +161,12 @@ func memoryEraseCommand(flags *pflag.FlagSet) action {
 		if !*yes && !confirm(ctx, fmt.Sprintf("Erase %q from memory, its history, the daily notes and the index? This cannot be undone.", entry.Text)) {
 			return fmt.Errorf("%q was not erased: that cannot be undone, so it needs a yes or --yes", entry.Text)
 		}
-		if err := r.EraseMemory(ctx, entry.removal()); err != nil {
+		erasure, err := r.EraseMemory(ctx, entry.removal())
+		if err != nil {
 			return err
+		}
+		for _, c := range erasure.Conversations {
+			complain(fmt.Sprintf("a stored conversation still holds it: `qwenaudio conversations delete %s` removes that", plain.Line(c.ID)))
 		}
 		if r.asJSON {
 			return printJSON(entry)

@@ -25,7 +25,7 @@ type keeper interface {
 	MemoryChanges(context.Context) ([]api.MemoryChange, error)
 	UndoMemory(ctx context.Context, id int) (api.MemoryChange, error)
 	SeeMemory(context.Context) error
-	EraseMemory(context.Context, api.MemoryEdit) error
+	EraseMemory(context.Context, api.MemoryEdit) (api.Erasure, error)
 	ProposeTidying(ctx context.Context, document string) (api.Tidying, error)
 	AcceptTidying(context.Context, api.Tidying) (api.MemoryChange, error)
 	Search(context.Context, api.Search) (api.Recollections, error)
@@ -110,9 +110,8 @@ func (f memoryFiles) UndoMemory(_ context.Context, id int) (api.MemoryChange, er
 
 func (f memoryFiles) SeeMemory(context.Context) error { return f.store.See() }
 
-func (f memoryFiles) EraseMemory(ctx context.Context, edit api.MemoryEdit) error {
-	index := recollect.NewIndex(f.settings.Dirs, nil)
-	return f.store.Erase(edit, func(text string) error { return index.Erase(ctx, text) })
+func (f memoryFiles) EraseMemory(ctx context.Context, edit api.MemoryEdit) (api.Erasure, error) {
+	return recollect.Erase(ctx, f.store, recollect.NewIndex(f.settings.Dirs, nil), f.settings.Dirs.Conversations(), edit)
 }
 
 func (f memoryFiles) ProposeTidying(ctx context.Context, document string) (api.Tidying, error) {

@@ -40,8 +40,8 @@ func (g *Gateway) SeeMemory(ctx context.Context) error {
 }
 
 // EraseMemory removes edit.Old for good: from its document or list, the history, the daily notes and the index.
-func (g *Gateway) EraseMemory(ctx context.Context, edit api.MemoryEdit) error {
-	return g.Call(ctx, http.MethodPost, api.MemoryPath+"/erase", edit, nil)
+func (g *Gateway) EraseMemory(ctx context.Context, edit api.MemoryEdit) (api.Erasure, error) {
+	return fetch[api.Erasure](ctx, g, http.MethodPost, api.MemoryPath+"/erase", edit)
 }
 
 // ProposeTidying drafts a shorter form of a document, and writes nothing.

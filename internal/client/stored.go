@@ -38,7 +38,7 @@ func (g *Gateway) ExportConversation(ctx context.Context, id string) (string, er
 	return string(markdown), err
 }
 
-// DeleteConversation removes a conversation and its attachments for good. One that is open refuses.
+// DeleteConversation removes a conversation, its attachments and its summaries for good. One that is open refuses.
 func (g *Gateway) DeleteConversation(ctx context.Context, id string) error {
 	return g.Call(ctx, http.MethodDelete, conversationPath(id), nil, nil)
 }

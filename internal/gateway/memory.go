@@ -10,7 +10,9 @@ import (
 	"qwenaudio/internal/llm"
 	"qwenaudio/internal/usage"
 	"qwenaudio/memory"
+	"qwenaudio/session"
 	"qwenaudio/session/tools"
+	"qwenaudio/session/tools/recollect"
 	"qwenaudio/session/tools/remember"
 )
 
@@ -72,9 +74,21 @@ func (m *memoryFeature) warn(event string, err error) {
 	}
 }
 
-// noteSummary adds a conversation's summary to today's note.
+// noteSummary adds a conversation's summary to today's note, unless that might bring back what was erased.
 func (m *memoryFeature) noteSummary(w world, sessionID, summary string) error {
-	return m.store(w).NoteSummary(time.Now().In(w.zone), sessionID, summary)
+	stored, err := session.ReadStored(m.g.conversations.dir, sessionID)
+	if err != nil {
+		return err
+	}
+	erased, err := m.g.recall.index.Erased()
+	if err != nil || erased(summary) || recollect.Holds(stored.Recallable(), erased) {
+		return err
+	}
+	var said []string
+	for _, message := range ownWords(stored.Exchanges) {
+		said = append(said, message.Text)
+	}
+	return m.store(w).NoteSummary(time.Now().In(w.zone), sessionID, summary, said)
 }
 
 // model is the one that the settings name for memory, or nil.

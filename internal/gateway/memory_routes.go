@@ -8,6 +8,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/memory"
+	"qwenaudio/session/tools/recollect"
 )
 
 func (m *memoryFeature) routes(routes *http.ServeMux) {
@@ -71,12 +72,12 @@ func serveMemoryUndo(c memoryCall, _ struct{}) (any, error) {
 }
 
 func (m *memoryFeature) serveErase(c memoryCall, edit api.MemoryEdit) (any, error) {
-	err := c.Erase(edit, func(text string) error { return m.g.recall.erase(c.request.Context(), c.world, text) })
+	erasure, err := recollect.Erase(c.request.Context(), c.Store, m.g.recall.index, m.g.conversations.dir, edit)
 	if memory.CodeOf(err) == "" {
 		// Clients learn that memory has changed, but not what it held.
 		m.g.publish(api.Event{Type: api.MemoryChanged, Change: &api.MemoryChange{Document: edit.Document, List: edit.List, Author: api.ByUser}})
 	}
-	return struct{}{}, err
+	return erasure, err
 }
 
 // serveTidy falls back on the voice's model, which reads the documents at every turn anyway.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"sync/atomic"
+	"time"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
@@ -15,6 +16,8 @@ import (
 	"qwenaudio/session/tools"
 	"qwenaudio/session/tools/recollect"
 )
+
+const rebuildDelay = 2 * time.Second
 
 type recallFeature struct {
 	g          *gateway
@@ -32,6 +35,7 @@ func (g *gateway) openRecall() *recallFeature {
 }
 
 func (f *recallFeature) tools(_ context.Context, w world) tools.Set {
+	f.rebuild()
 	var sentTo string
 	if address, err := url.Parse(w.settings.Get(config.EmbeddingURL)); err == nil && f.embedder(w) != nil && !transport.IsLoopback(address.Hostname()) {
 		sentTo = address.Hostname()
@@ -52,9 +56,11 @@ func (f *recallFeature) observe(event api.Event) {
 	}
 }
 
-// erase returns once nothing that holds the text can be recalled, or is left in the index.
-func (f *recallFeature) erase(ctx context.Context, _ world, text string) error {
-	return f.index.Erase(ctx, text)
+// rebuild makes a missing index before a search has to wait for it, but after the client has started.
+func (f *recallFeature) rebuild() {
+	if !f.index.Exists() {
+		time.AfterFunc(rebuildDelay, func() { f.catchUp(nil) })
+	}
 }
 
 func (f *recallFeature) search(ctx context.Context, w world, query recall.Query) (api.Recollections, error) {

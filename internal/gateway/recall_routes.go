@@ -101,8 +101,9 @@ func (f *recallFeature) serveDelete(w http.ResponseWriter, r *http.Request) {
 		refuseStored(w, r, err)
 		return
 	}
-	if err := f.index.Purge(context.WithoutCancel(r.Context())); err != nil {
-		refuse(w, http.StatusInternalServerError, fmt.Errorf("the conversation is deleted, but its words may be left in the index: %w", err))
+	err = f.g.memory.store(f.g.worldOf(r)).DropSummaries(id)
+	if err = errors.Join(err, f.index.Purge(context.WithoutCancel(r.Context()))); err != nil {
+		refuse(w, http.StatusInternalServerError, fmt.Errorf("the conversation is deleted, but its words may be left in the daily notes or the index: %w", err))
 		return
 	}
 	w.WriteHeader(http.StatusNoContent)

@@ -69,6 +69,25 @@ func (e erasures) hash(words []string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(e.Salt+strings.Join(words, " "))))
 }
 
+func (e erasures) fingerprint(words []string) fingerprint {
+	return fingerprint{len(words), weigh(words)[len(words)], e.hash(words)}
+}
+
+// Holding returns a test for the words of any of texts, in order, as an erasure finds them.
+func Holding(texts []string) func(text string) bool {
+	var sought erasures
+	for _, text := range texts {
+		sought.Texts = append(sought.Texts, sought.fingerprint(wordsOf(plain.Text(text))))
+	}
+	return sought.within
+}
+
+// Erased returns a test for all that has been erased.
+func (x *Index) Erased() (func(text string) bool, error) {
+	erased, err := readErasures(x.erasedPath)
+	return erased.within, err
+}
+
 // within reports whether text holds the words of an erased one, in order.
 func (e erasures) within(text string) bool {
 	if len(e.Texts) == 0 {
@@ -94,7 +113,7 @@ func (x *Index) Erase(ctx context.Context, text string) error {
 	}
 	err := x.locked(ctx, func() error {
 		erased, err := readErasures(x.erasedPath)
-		added := fingerprint{len(words), weigh(words)[len(words)], erased.hash(words)}
+		added := erased.fingerprint(words)
 		if err != nil || slices.Contains(erased.Texts, added) {
 			return err
 		}
@@ -102,7 +121,7 @@ func (x *Index) Erase(ctx context.Context, text string) error {
 		content, _ := json.Marshal(erased) // plain structs always encode
 		return safefile.Replace(x.erasedPath, append(content, '\n'))
 	})
-	if err != nil || !x.exists() {
+	if err != nil || !x.Exists() {
 		return err
 	}
 	return x.use(ctx, x.newUpdate().advance)
@@ -110,7 +129,7 @@ func (x *Index) Erase(ctx context.Context, text string) error {
 
 // Purge returns once the index has no trace of what the sources no longer hold.
 func (x *Index) Purge(ctx context.Context) error {
-	if !x.exists() {
+	if !x.Exists() {
 		return nil
 	}
 	return x.use(ctx, func(db *sql.DB) error {

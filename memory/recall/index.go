@@ -138,7 +138,8 @@ func (x *Index) discard() error {
 	return errors.Join(os.RemoveAll(x.path+"-journal"), os.RemoveAll(x.path))
 }
 
-func (x *Index) exists() bool {
+// Exists is false until the first search or update, and once the file is deleted.
+func (x *Index) Exists() bool {
 	_, err := os.Stat(x.path)
 	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -119,7 +119,7 @@ func paragraphs(name, note string) (parts []api.Recollection) {
 			if len(body) == 0 {
 				part.Place = strconv.Itoa(number + 1)
 			}
-			body = append(body, line)
+			body = append(body, strings.TrimPrefix(line, "> "))
 		}
 	}
 	finishSection()

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -32,6 +33,7 @@ type form struct {
 type changed struct {
 	change api.MemoryChange
 	done   string // to say if it worked
+	caveat string // to leave on the screen if it worked
 	form   *form
 	err    error
 }
@@ -127,7 +129,7 @@ func (m *Model) finish(result changed) tea.Cmd {
 	case written:
 		m.form, m.landOn = nil, result.change
 	}
-	if result.done == "" {
+	if m.refusal = result.caveat; result.done == "" {
 		return m.refresh()
 	}
 	return tea.Batch(m.refresh(), widget.Inform(result.done))
@@ -168,15 +170,28 @@ func (m *Model) askToErase(r row) {
 	lines := erasable(r)
 	var quoted []string
 	for _, line := range lines {
-		quoted = append(quoted, "“"+plain.Clip(strings.TrimPrefix(plain.Line(line), "- "), 60)+"”")
+		quoted = append(quoted, quote(line))
 	}
 	m.confirm = &widget.Confirm{Question: fmt.Sprintf(m.words.AskErase, strings.Join(quoted, ", ")), Do: func() tea.Msg {
-		result := changed{done: m.words.Erased}
+		result, holders := changed{done: m.words.Erased}, []string{}
 		for _, line := range lines {
-			result.err = errors.Join(result.err, m.options.Gateway.EraseMemory(m.ctx, r.edit(line, "", r.Line)))
+			erasure, err := m.options.Gateway.EraseMemory(m.ctx, r.edit(line, "", r.Line))
+			result.err = errors.Join(result.err, err)
+			for _, conversation := range erasure.Conversations {
+				if title := quote(cmp.Or(conversation.Title, conversation.ID)); !slices.Contains(holders, title) {
+					holders = append(holders, title)
+				}
+			}
+		}
+		if len(holders) > 0 {
+			result.caveat = fmt.Sprintf(m.words.StillStored, plain.Clip(strings.Join(holders, ", "), 200))
 		}
 		return result
 	}}
+}
+
+func quote(line string) string {
+	return "“" + plain.Clip(strings.TrimPrefix(plain.Line(line), "- "), 60) + "”"
 }
 
 // openEditor gives the terminal to the user's editor. The gateway notices the edit when the view next reads.

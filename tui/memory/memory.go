@@ -23,7 +23,7 @@ type Gateway interface {
 	SeeMemory(context.Context) error
 	EditMemory(context.Context, api.MemoryEdit) (api.MemoryChange, error)
 	UndoMemory(ctx context.Context, id int) (api.MemoryChange, error)
-	EraseMemory(context.Context, api.MemoryEdit) error
+	EraseMemory(context.Context, api.MemoryEdit) (api.Erasure, error)
 	ProposeTidying(ctx context.Context, document string) (api.Tidying, error)
 	AcceptTidying(context.Context, api.Tidying) (api.MemoryChange, error)
 }
@@ -50,7 +50,7 @@ type words struct {
 	AskErase, AskTidy, NearlyFull                         string
 	Saved, Forgot, Erased, Reverted, Tidied, Unchanged    string
 	NoEntry, NoDocument, NoPlace, NothingToUndo, TooMany  string
-	Remote, EditorFailed                                  string
+	Remote, EditorFailed, StillStored                     string
 }
 
 // A Model is the Memory view.
