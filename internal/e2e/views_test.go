@@ -76,7 +76,7 @@ func TestMemoryAndConversationsAreReviewedOnTheScreen(t *testing.T) {
 	holds("Answer briefly", false)
 	holds("Written by hand", true)
 
-	screen.Type("\t")
+	screen.Type("\t\t")
 	submit(screen, "/new")
 	screen.WaitFor("This is a new conversation")
 	submit(screen, "/resume")
