@@ -72,13 +72,16 @@ func TestANewcomerGoesFromAnEmptyHomeToAnAnswer(t *testing.T) {
 }
 
 func TestAChangedSettingTakesEffectAndARestartKeepsTheConversation(t *testing.T) {
+	const ctrlO = testkit.Key(0x0f)
 	c := newCloud(t)
+	c.home.Run("config", "set", "QWEN_AUDIO_KEYS", "previous_view=ctrl+o")
 	c.screen = testkit.StartTerminal(t, c.home.Command())
 	c.screen.WaitFor(ready)
 	c.submit("Remember the marmalade")
 	c.screen.WaitFor(standin.DefaultReply)
 
-	c.screen.Type("half a thought\x1b[Z")
+	c.screen.Type("half a thought")
+	c.screen.Tap(ctrlO)
 	c.screen.WaitFor("DASHSCOPE_API_KEY")
 	c.submit("/realtime_model")
 	c.screen.Tap(testkit.Enter)
