@@ -41,6 +41,7 @@ type Details struct {
 	VoiceHealth
 	VoiceClients Clients      `json:"voiceClients"`
 	Backend      Backend      `json:"backend"`
+	Channels     []Channel    `json:"channels,omitempty"`
 	TaskStore    Store        `json:"taskStore,omitzero"`
 	Notes        Store        `json:"notes"`
 	Memory       MemoryHealth `json:"frontendMemory"`

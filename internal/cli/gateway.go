@@ -101,14 +101,18 @@ func gatewayStatusCommand(flags *pflag.FlagSet) action {
 			models = "loaded"
 		}
 		fmt.Printf("The gateway is running %s.\n", how)
-		return printTable(os.Stdout, [][]string{
+		rows := [][]string{
 			{"pid", fmt.Sprint(health.PID)},
 			{"version", health.Build.Version},
 			{"since", health.StartedAt.Local().Format(time.DateTime)},
 			{"address", cmp.Or(health.Origin, "private socket only")},
 			{"clients", fmt.Sprint(health.VoiceClients.Connected)},
 			{"models", models},
-		})
+		}
+		for _, channel := range health.Channels {
+			rows = append(rows, []string{channel.Name, cmp.Or(channel.Problem, channel.State)})
+		}
+		return printTable(os.Stdout, rows)
 	}
 }
 

@@ -58,6 +58,9 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		Continuous: !hello.PushToTalk && (hello.SendsSpeech() || hello.WantsSpeech()),
 		Unstored:   !w.settings.On(config.StoreConversations),
 	}
+	if p.noConsent {
+		client.Tools = func(ctx context.Context) tools.Set { return g.tools(ctx, w) }
+	}
 	if listener != nil {
 		client.NextNotice = listener.Next
 	}

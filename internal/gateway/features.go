@@ -24,7 +24,8 @@ func (g *gateway) openFeatures() {
 	g.memory, g.tasks, g.external = g.openMemory(), g.openTasks(), g.openExternal()
 	g.recall = g.openRecall()
 	g.schedules = g.openSchedules()
-	g.features = []feature{g.schedules, g.tasks, g.memory, g.recall, g.external}
+	g.channels = g.openChannels()
+	g.features = []feature{g.channels, g.schedules, g.tasks, g.memory, g.recall, g.external}
 }
 
 func (g *gateway) tools(ctx context.Context, w world) tools.Set {

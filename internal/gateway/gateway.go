@@ -57,6 +57,7 @@ type gateway struct {
 	features  []feature
 	tasks     *taskFeature
 	schedules *scheduleFeature
+	channels  *channelFeature
 	memory    *memoryFeature
 	recall    *recallFeature
 	external  *externalFeature
@@ -102,6 +103,7 @@ func Run(ctx context.Context, options Options) error {
 	g.life = newLifetime(ctx, options.OnDemand, g.warm, g.rest)
 	g.openFeatures()
 	g.announcer = g.newAnnouncer()
+	g.channels.start()
 	go func() {
 		for event := range g.events.All(g.life.over) {
 			g.relay(event)

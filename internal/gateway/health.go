@@ -39,6 +39,7 @@ func (g *gateway) serveHealth(w http.ResponseWriter, r *http.Request) {
 // examine adds what depends on the caller's settings and files, which takes some milliseconds.
 func (g *gateway) examine(details *api.Details, w world) {
 	details.VoiceHealth, details.Backend = voiceHealth(w), g.tasks.health(w)
+	details.Channels = g.channels.health()
 	details.TaskStore, details.Memory = g.tasks.manager.Store(), memoryHealth(memory.PathsOf(w.settings))
 	details.Notes = api.Store{OK: true, PersistenceEnabled: true}
 	if _, err := g.memory.store(w).Lists(); err != nil {

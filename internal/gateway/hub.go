@@ -54,4 +54,5 @@ func (g *gateway) relay(event api.Event) {
 	g.recall.observe(event)
 	g.announcer.Observe(event)
 	g.schedules.desktop.observe(event)
+	g.channels.observe(event)
 }

@@ -19,6 +19,8 @@ type peer struct {
 	private   bool
 	sessionID string
 	session   *session.Session
+	// noConsent leaves its model no way to settle a request.
+	noConsent bool
 
 	// voices counts those that are still to be closed.
 	voices sync.WaitGroup
@@ -165,6 +167,7 @@ func (p *peer) disconnect() {
 	voice, free := p.client.Voice, p.session.Leave(p.client)
 	if p.listener != nil {
 		p.listener.Leave()
+		p.gateway.channels.nudge()
 	}
 	if p.contender != nil {
 		p.gateway.floor.leave(p.contender)

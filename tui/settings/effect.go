@@ -20,6 +20,7 @@ func readAtStart() []*config.Setting {
 	return []*config.Setting{
 		config.GatewayURL, config.ClientToken,
 		config.TaskPath, config.TaskListed, config.TaskListedUnread, config.TaskListedMost, config.Scheduler,
+		config.MatrixHomeserver, config.MatrixUser, config.MatrixToken, config.MatrixAllowFrom, config.MatrixPrefix, config.NotifyCommand,
 		config.LogLevel, config.LogDir, config.LogMaxBytes, config.LogMaxFiles, config.LogFile,
 	}
 }
