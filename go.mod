@@ -45,6 +45,7 @@ require (
 )
 
 require github.com/netresearch/go-cron v0.15.1 // indirect
+require github.com/hashicorp/yamux v0.1.2 // indirect
 
 require (
 	codeberg.org/readeck/go-readability/v2 v2.1.3 // indirect

@@ -2,11 +2,9 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,7 +12,6 @@ import (
 	"qwenaudio/agent/backend"
 	"qwenaudio/agent/git"
 	"qwenaudio/agent/schedule"
-	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/approval"
 	"qwenaudio/internal/queue"
@@ -76,7 +73,7 @@ type Manager struct {
 
 // Open reads the stored tasks in the background. When ctx ends, running tasks are interrupted; queued ones stay queued.
 func Open(ctx context.Context, options Options) *Manager {
-	path := cmp.Or(options.World.Settings.Get(config.TaskPath), filepath.Join(options.World.Dirs.Runtime, "tasks.json"))
+	path := options.World.Dirs.Tasks(options.World.Settings)
 	m := &Manager{
 		Options: options, ctx: ctx, store: newStore(path), loaded: make(chan struct{}), byName: map[string]*record{},
 		sessions: map[string]agentSession{}, reserved: map[git.Project]bool{}, watchers: map[*queue.Queue[api.Event]]string{},
@@ -110,7 +107,7 @@ func (m *Manager) Close() {
 	if m.folding != nil {
 		m.folding.Stop()
 	}
-	if m.store.journalBytes > 0 {
+	if m.store.journalBytes > 0 || m.store.overwritten() {
 		m.fold()
 	}
 	m.broken = ErrStopping

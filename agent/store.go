@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,10 @@ type store struct {
 	// head is tasks.json without its tasks.
 	head                    map[string]json.RawMessage
 	listBytes, journalBytes int
+	// seen is tasks.json as we last read or wrote it; nil if there was none.
+	seen fs.FileInfo
+	// ceded says that another program has written it since, so that we no longer do.
+	ceded bool
 }
 
 func newStore(path string) *store {
@@ -79,6 +84,7 @@ func (s *store) load() (records []*record, next int, warning string, err error) 
 }
 
 func (s *store) readList() ([]*record, error) {
+	s.seen, _ = os.Stat(s.path)
 	content, err := os.ReadFile(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -122,8 +128,22 @@ func (s *store) put(records ...*record) error {
 // due reports whether the journal is worth folding.
 func (s *store) due() bool { return s.journalBytes*journalShare > s.listBytes }
 
+// overwritten reports a tasks.json that is not the one we know. The Node edition takes no lock on it.
+func (s *store) overwritten() bool {
+	now, err := os.Stat(s.path)
+	return err == nil && (s.seen == nil || !now.ModTime().Equal(s.seen.ModTime()) || now.Size() != s.seen.Size())
+}
+
 // fold rewrites tasks.json, and empties the journal.
 func (s *store) fold(records []*record, next int) error {
+	if s.ceded {
+		return nil
+	}
+	if s.ceded = s.overwritten(); s.ceded {
+		// The next start lays the journal over the other program's list, so neither's tasks are lost.
+		return cmp.Or(appendLines(s.journal(), records...),
+			fmt.Errorf("another program is writing %s, so ours are kept beside it: stop that gateway, or give it a file of its own", s.path))
+	}
 	tasks := make([]json.RawMessage, len(records))
 	for i, r := range records {
 		tasks[i] = r.stored
@@ -140,6 +160,7 @@ func (s *store) fold(records []*record, next int) error {
 	if err != nil {
 		return err
 	}
+	s.seen, _ = os.Stat(s.path)
 	s.listBytes, s.journalBytes = len(content), 0
 	if err := os.Remove(s.journal()); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -57,6 +57,11 @@ func (d Dirs) File() string { return filepath.Join(d.Data, "config.env") }
 // Conversations is where conversations are stored.
 func (d Dirs) Conversations() string { return filepath.Join(d.Runtime, "conversations") }
 
+// Tasks is the path of the task file.
+func (d Dirs) Tasks(values Values) string {
+	return cmp.Or(values.Get(TaskPath), filepath.Join(d.Runtime, "tasks.json"))
+}
+
 // Usage is the file that records each call of a model.
 func (d Dirs) Usage() string { return filepath.Join(d.Runtime, "usage.jsonl") }
 

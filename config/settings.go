@@ -78,10 +78,10 @@ var (
 		Help: "Its port; 0 takes any free one."}
 	AccessToken = &Setting{Name: "QWEN_AUDIO_GATEWAY_ACCESS_TOKEN", Aliases: []string{"QWEN_AUDIO_AGENT_ACCESS_TOKEN"}, Secret: true, kind: longToken,
 		Help: "What clients of that port must send as a bearer token: 24 characters or more."}
-	GatewayURL = &Setting{Name: "QWEN_AUDIO_AGENT_URL", kind: address("http", "https"),
+	GatewayURL = &Setting{Name: "QWEN_AUDIO_AGENT_URL", kind: address("http", "https", "ssh"),
 		Help: "The default of `--url`: a gateway to use instead of the private one."}
 	ClientToken = &Setting{Name: "QWEN_AUDIO_GATEWAY_CLIENT_TOKEN", Aliases: []string{"QWEN_AUDIO_AGENT_ACCESS_TOKEN"}, Secret: true, kind: token,
-		Help: "The token sent to that gateway."}
+		Help: "The token sent to that gateway. From a file, it goes to no other."}
 )
 
 // Logs.

@@ -29,7 +29,12 @@ func (m *root) header(width int) []string {
 	if mode != "" {
 		rest -= ansi.StringWidth(mode) + len(" . ")
 	}
-	details := t.Dot(t.Fit(rest, append(m.talk.Voice(), t.Muted.Render(plain.Line(m.options.Directory)))...), mode)
+	place := t.Muted.Render(plain.Line(m.options.Directory))
+	parts := append(m.talk.Voice(), place)
+	if m.options.Models == nil { // that it is another machine matters most
+		parts = append([]string{place}, m.talk.Voice()...)
+	}
+	details := t.Dot(t.Fit(rest, parts...), mode)
 	if m.height >= roomyHeight {
 		return []string{" " + theme.Spread(left, details, width), ""}
 	}

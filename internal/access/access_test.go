@@ -17,11 +17,11 @@ import (
 )
 
 func TestALinkReadsBackAndABadOneIsNotQuoted(t *testing.T) {
-	link := Link{URL: "https://desk.example.org:8443", Key: "a+b&c#d"}
+	link := Link{URL: "https://desk.example.org:8443/voice", Key: "a+b&c#d"}
 	if got, err := ParseLink(" " + link.String() + "\r\n"); got != link || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	for _, bad := range []string{"secret", "https://desk.example.org", "ftp://desk/#key=secret", "https://desk/path#key=secret", "https://me@desk/#key=secret", "https://desk/#key=secret%0A"} {
+	for _, bad := range []string{"secret", "https://desk.example.org", "ftp://desk/#key=secret", "https://me@desk/#key=secret", "https://desk/#key=secret%0A"} {
 		if _, err := ParseLink(bad); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: %v", bad, err)
 		}

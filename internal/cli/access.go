@@ -58,7 +58,7 @@ func pairCommand(flags *pflag.FlagSet) action {
 		if health, err := gateway.Health(ctx); err == nil {
 			listening = health.Origin
 		}
-		origin, advice, err := pairingOrigin(settings.Values, *endpoint, listening)
+		address, advice, err := pairingAddress(settings.Values, *endpoint, listening)
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func pairCommand(flags *pflag.FlagSet) action {
 		if err := gateway.Call(ctx, http.MethodPost, api.DevicesPath, api.Device{Name: *name}, &device); err != nil {
 			return err
 		}
-		link := access.Link{URL: origin.String(), Key: device.Key}.String()
+		link := access.Link{URL: address, Key: device.Key}.String()
 		if *asJSON {
 			err = printJSON(struct {
 				api.Device
@@ -86,28 +86,30 @@ func pairCommand(flags *pflag.FlagSet) action {
 	})
 }
 
-// pairingOrigin is the endpoint given, or else the first that is allowed, or else where the gateway listens or will.
-func pairingOrigin(settings config.Values, endpoint, listening string) (origin *url.URL, advice string, err error) {
+// pairingAddress is the endpoint given, or else the first that is allowed, or else where the gateway listens or will.
+func pairingAddress(settings config.Values, endpoint, listening string) (address, advice string, err error) {
 	allowed, _ := access.ParseOrigins(settings.Get(config.AllowedOrigins))
 	if endpoint == "" && len(allowed) > 0 {
-		return allowed[0], "", nil
+		return allowed[0].String(), "", nil
 	}
 	host := settings.Get(config.Host)
 	if net.ParseIP(host).IsUnspecified() {
 		host = config.Host.Default
 	}
-	origin, err = access.ParseOrigin(cmp.Or(endpoint, listening, "http://"+net.JoinHostPort(host, settings.Get(config.Port))))
-	switch {
-	case err != nil:
-		return nil, "", wrongCallf("--endpoint must be an origin such as https://desk.example.org, with no path")
+	address, err = access.ParseAddress(cmp.Or(endpoint, listening, "http://"+net.JoinHostPort(host, settings.Get(config.Port))))
+	if err != nil {
+		return "", "", wrongCallf("--endpoint must be a URL such as https://desk.example.org")
+	}
+	parsed, _ := url.Parse(address) // it has just been written
+	switch origin := (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host}); {
 	case !access.Confidential(origin):
-		return nil, "", wrongCallf("the key would cross the network in clear to %s: give your TLS proxy's https address as --endpoint", origin)
+		return "", "", wrongCallf("the key would cross the network in clear to %s: give your TLS proxy's https address as --endpoint", origin)
 	case origin.Scheme == "http":
 		advice = "That address works only on this machine. For another, give your TLS proxy's as --endpoint, or use `qwenaudio ssh`, which needs no key."
 	case !allowed.Lists(origin):
 		advice = fmt.Sprintf("Add %s to %s and restart the gateway, or it will refuse that name.", origin, config.AllowedOrigins.Name)
 	}
-	return origin, advice, nil
+	return address, advice, nil
 }
 
 func pairedCommand(flags *pflag.FlagSet) action {

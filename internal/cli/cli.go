@@ -59,15 +59,12 @@ func groups() []group {
 			{"models rm", "SET|MODEL", "Delete a set or a model", modelsRemoveCommand},
 			{"devices", "", "List microphones and speakers", devicesCommand},
 		}, agentCommands())},
-		{"Look after", []command{
+		{"Look after", slices.Concat([]command{
 			{"doctor", "[TURN]", "Check the installation, and say how to mend each fault", doctorCommand},
 			{"logs", "", "Show the logs of every part, merged by time", logsCommand},
 			{"usage", "", "Show tokens and audio time by day, model and role", usageCommand},
-			{"gateway run", "", "Run the gateway in the foreground, on HOST:PORT", gatewayRunCommand},
-			{"gateway status", "", "Say whether the gateway is running", gatewayStatusCommand},
-			{"gateway stop", "", "Stop the gateway and unload its models", gatewayStopCommand},
-		}},
-		{"Let other devices in", accessCommands()},
+		}, gatewayCommands())},
+		{"Other machines", slices.Concat(remoteCommands(), accessCommands())},
 	}
 }
 

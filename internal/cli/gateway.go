@@ -18,19 +18,32 @@ import (
 	"qwenaudio/internal/client"
 	"qwenaudio/internal/gateway"
 	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/service"
+	"qwenaudio/internal/tunnel"
 )
+
+const trustLoopbackHelp = "admit programs on this machine that send no token, whichever user runs them"
 
 func gatewayRunCommand(flags *pflag.FlagSet) action {
 	onDemand := flags.Bool("on-demand", false, "open no port, and leave when idle")
-	_ = flags.MarkHidden("on-demand") // only our own clients pass it
-	trustLoopback := flags.Bool("trust-loopback", false, "admit programs on this machine that send no token, whichever user runs them")
+	served := flags.Bool("service", false, "wait for any other gateway to be free, and note a failure")
+	bridged := flags.Bool("bridge", false, "serve `qwenaudio ssh` on standard input and output")
+	for _, name := range []string{"on-demand", "service", "bridge"} {
+		_ = flags.MarkHidden(name) // only we pass them
+	}
+	trustLoopback := flags.Bool("trust-loopback", false, trustLoopbackHelp)
 	var given settingFlags
 	given.addBackend(flags)
 	return func(ctx context.Context, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
-		if *onDemand {
+		switch {
+		case *onDemand:
 			return runOnDemand(ctx)
+		case *served:
+			return runAsService(ctx, *trustLoopback)
+		case *bridged:
+			return tunnel.Serve(ctx, os.Stdin, os.Stdout, openBridge)
 		}
 		return runInForeground(ctx, given, *trustLoopback)
 	}
@@ -48,6 +61,27 @@ func runOnDemand(ctx context.Context) error {
 		crashes.Close()
 	}
 	return gateway.Run(ctx, gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, nil), OnDemand: true})
+}
+
+// runAsService takes no work from under a client. Told to end, it succeeds, so that it is not started again.
+func runAsService(ctx context.Context, trustLoopback bool) error {
+	dirs, err := config.FindDirs()
+	if err != nil {
+		return err
+	}
+	self := service.For(dirs)
+	self.NoteFailure(nil)
+	for err = runInForeground(ctx, nil, trustLoopback); inUse(err); err = runInForeground(ctx, nil, trustLoopback) {
+		select {
+		case <-time.After(2 * time.Second):
+		case <-ctx.Done():
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	self.NoteFailure(err)
+	return err
 }
 
 func runInForeground(ctx context.Context, given settingFlags, trustLoopback bool) error {
@@ -74,62 +108,4 @@ func runInForeground(ctx context.Context, given settingFlags, trustLoopback bool
 		time.Sleep(100 * time.Millisecond)
 	}
 	return errors.New("another gateway holds " + settings.Dirs.Runtime + ", but does not answer")
-}
-
-func gatewayStatusCommand(flags *pflag.FlagSet) action {
-	asJSON := flags.Bool("json", false, "print its health as JSON")
-	return func(ctx context.Context, _ []string) error {
-		dirs, err := config.FindDirs()
-		if err != nil {
-			return err
-		}
-		health, err := client.Private(dirs).Health(ctx)
-		switch {
-		case errors.Is(err, client.ErrNotRunning) && !*asJSON:
-			fmt.Println("The gateway is not running.")
-			return errReported
-		case err != nil:
-			return err
-		case *asJSON:
-			return printJSON(health)
-		}
-		how, models := "in the foreground", "not loaded"
-		if health.OnDemand {
-			how = "on demand"
-		}
-		if health.ModelsLoaded {
-			models = "loaded"
-		}
-		fmt.Printf("The gateway is running %s.\n", how)
-		rows := [][]string{
-			{"pid", fmt.Sprint(health.PID)},
-			{"version", health.Build.Version},
-			{"since", health.StartedAt.Local().Format(time.DateTime)},
-			{"address", cmp.Or(health.Origin, "private socket only")},
-			{"clients", fmt.Sprint(health.VoiceClients.Connected)},
-			{"models", models},
-		}
-		for _, channel := range health.Channels {
-			rows = append(rows, []string{channel.Name, cmp.Or(channel.Problem, channel.State)})
-		}
-		return printTable(os.Stdout, rows)
-	}
-}
-
-func gatewayStopCommand(*pflag.FlagSet) action {
-	return func(ctx context.Context, _ []string) error {
-		dirs, err := config.FindDirs()
-		if err != nil {
-			return err
-		}
-		switch err := client.Private(dirs).Stop(ctx, false); {
-		case errors.Is(err, client.ErrNotRunning):
-			fmt.Println("The gateway is not running.")
-		case err != nil:
-			return err
-		default:
-			fmt.Println("The gateway has stopped.")
-		}
-		return nil
-	}
 }

@@ -29,6 +29,7 @@ var examples = map[string][]string{
 	"conversations": {`conversations search trip`, `conversations export ID > trip.md`},
 	"config":        {`config show voice`, `config set DASHSCOPE_API_KEY`, `config set AGENT_PROTOCOL opencode`, `config unset AGENT_PROTOCOL`},
 	"init":          {`init`, `init --defaults`, `--assistant work init`},
+	"ssh":           {`ssh desk`, `ssh me@desk:src/shop --continue`, `ask --url ssh://desk/~/src/shop "What changed today?"`},
 	"models":        {`models pull tiny`},
 	"completion":    {`completion bash > ~/.local/share/bash-completion/completions/qwenaudio`, `completion fish > ~/.config/fish/completions/qwenaudio.fish`},
 	"doctor":        {`doctor`, `doctor --turn`},

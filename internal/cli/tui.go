@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,8 +78,11 @@ func runScreens(ctx context.Context, s screen) error {
 func (s screen) restarted(ctx context.Context, restart tui.Restart) (screen, error) {
 	next := screen{settings: checkUses(s.settings.Reload()), notes: []string{wordsOfHome().Restarted}, draft: restart.Draft}
 	next.settings.Values.ExportNetwork()
+	if s.hangUp != nil {
+		s.hangUp()
+	}
 	var err error
-	if next.connection, err = (&connectionFlags{session: restart.SessionID}).resolve(next.settings); err != nil || !next.gateway.IsPrivate() {
+	if next.connection, err = (&connectionFlags{session: restart.SessionID, url: s.url}).resolve(next.settings); err != nil || !next.gateway.IsPrivate() {
 		return next, err
 	}
 	if err := stopIfIdle(ctx, next.gateway); err != nil {
@@ -128,7 +132,7 @@ func screenOptions(c connection, settings *config.Config, home screenHome, log *
 			return link, nil
 		},
 		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: home.devices, Gateway: c.gateway,
-		Language: c.hello.Locale, Directory: theme.Path(c.hello.WorkingDirectory),
+		Language: c.hello.Locale, Directory: cmp.Or(c.gateway.Place, theme.Path(c.hello.WorkingDirectory)),
 		TalkMode: values.Get(config.TalkMode), Keys: values.Get(config.Keys),
 		Config: settings, Home: home,
 		Reconfigure: func(changed *config.Config) tui.Options {

@@ -17,7 +17,6 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
-	"qwenaudio/internal/transport"
 	"qwenaudio/internal/wire"
 )
 
@@ -32,10 +31,13 @@ type Gateway struct {
 	// World goes with every Call. Once there may be calls, only SetWorld changes it.
 	World   api.World
 	worldMu sync.Mutex
+	// Place says where it is; empty for the private one.
+	Place string
 
 	origin string
 	http   *http.Client
 	header http.Header
+	limit  time.Duration
 	dirs   *config.Dirs // nil if it is remote
 }
 
@@ -53,23 +55,7 @@ func Private(dirs config.Dirs) *Gateway {
 		return conn, nil
 	}
 	direct := &http.Transport{DialContext: dial, DisableKeepAlives: true}
-	return &Gateway{origin: "http://localhost", http: &http.Client{Transport: direct}, dirs: &dirs}
-}
-
-// Remote is the gateway at origin. It refuses to send a token in clear to another machine.
-func Remote(origin, token string) (*Gateway, error) {
-	address, err := url.Parse(origin)
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, errors.New("a gateway's URL must start with http:// or https://")
-	}
-	if address.Scheme == "http" && !transport.IsLoopback(address.Hostname()) {
-		return nil, fmt.Errorf("%s is another machine, so its URL must use https", address.Hostname())
-	}
-	gateway := &Gateway{origin: address.Scheme + "://" + address.Host, http: transport.Client()}
-	if token != "" {
-		gateway.header = http.Header{"Authorization": {"Bearer " + token}}
-	}
-	return gateway, nil
+	return &Gateway{origin: "http://localhost", http: &http.Client{Transport: direct}, limit: requestLimit, dirs: &dirs}
 }
 
 // IsPrivate reports whether the gateway takes this client's settings.
@@ -93,7 +79,7 @@ func (g *Gateway) Stop(ctx context.Context, onlyIdle bool) error {
 
 // request reads the answer to its end, which for a stop comes when the gateway has gone.
 func (g *Gateway) request(ctx context.Context, method, path string, answer any) error {
-	limit := requestLimit
+	limit := g.limit
 	if method == http.MethodPost {
 		limit *= 3
 	}
@@ -132,7 +118,7 @@ func (g *Gateway) Dial(ctx context.Context, sessionID string) (conn *wire.Conn, 
 }
 
 func (g *Gateway) dial(ctx context.Context, sessionID string) (*wire.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestLimit)
+	ctx, cancel := context.WithTimeout(ctx, g.limit)
 	defer cancel()
 	address := g.origin + api.RealtimePath + "?" + url.Values{"sessionId": {sessionID}}.Encode()
 	socket, response, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: g.http, HTTPHeader: g.header}) //nolint:bodyclose // Dial closes it
@@ -165,7 +151,9 @@ func refused(response *http.Response) error {
 	failure := api.Failure{Error: "the gateway answered " + response.Status}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&failure) // a proxy's page leaves the status
 	if response.StatusCode == http.StatusUnauthorized {
-		failure.Error = "the gateway refused the token: set " + config.ClientToken.Name + " to its access token"
+		failure.Error = fmt.Sprintf("the gateway refused the token: run `qwenaudio connect` with a new link, or set %s to its access token", config.ClientToken.Name)
+	} else if to, err := response.Location(); err == nil {
+		failure.Error = fmt.Sprintf("that address redirects to %s://%s%s, and a key follows no redirect: give the gateway's own URL", to.Scheme, to.Host, to.EscapedPath())
 	}
 	return &refusal{response.StatusCode, failure.Error}
 }

@@ -82,7 +82,7 @@ func Run(ctx context.Context, options Options) error {
 	g.door = g.newDoor()
 	g.input = newInputGate(g.inputChanged)
 	g.conversations = newConversations(dirs.Conversations(), g.desk, options.Log)
-	lease, err := acquireLease(ctx, dirs, g.startedAt)
+	lease, err := acquireLease(ctx, options.Config, g.startedAt)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,9 +29,9 @@ var ErrTaken = errors.New("a gateway is already running")
 const (
 	leaseSchema = "qwaudio.gateway-lock/v1"
 	program     = "qwenaudio"
-	// startingGrace is how long another program's gateway may take to answer for the first time.
-	startingGrace = time.Minute
-	isoMillis     = "2006-01-02T15:04:05.000Z"
+	// heartbeatGrace is how long another program's lease is believed with no answer. The Node edition renews it every 15 s.
+	heartbeatGrace = time.Minute
+	isoMillis      = "2006-01-02T15:04:05.000Z"
 )
 
 // A leaseRecord is gateway.lock, in the Node edition's format.
@@ -42,7 +43,7 @@ type leaseRecord struct {
 	State       string `json:"state"`
 	Origin      string `json:"origin"`
 	StartedAt   string `json:"startedAt"`
-	HeartbeatAt string `json:"heartbeatAt"` // nobody checks it, so no timer renews it
+	HeartbeatAt string `json:"heartbeatAt"` // nobody checks ours, so no timer renews it
 	Program     string `json:"program,omitempty"`
 }
 
@@ -52,9 +53,12 @@ type lease struct {
 	lock   *flock.Flock
 	path   string
 	record leaseRecord
+	// tasks is the ownership of the task file, which may be anywhere.
+	tasks *lease
 }
 
-func acquireLease(ctx context.Context, dirs config.Dirs, startedAt time.Time) (*lease, error) {
+func acquireLease(ctx context.Context, settings *config.Config, startedAt time.Time) (*lease, error) {
+	dirs := settings.Dirs
 	lock := flock.New(filepath.Join(dirs.Run(), "owner"), flock.SetPermissions(safefile.FileMode))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
@@ -66,8 +70,13 @@ func acquireLease(ctx context.Context, dirs config.Dirs, startedAt time.Time) (*
 		Schema: leaseSchema, InstanceID: uuid.NewString(), PID: os.Getpid(), Owner: "cli", State: "starting",
 		StartedAt: now, HeartbeatAt: now, Program: program,
 	}}
-	if err := l.claim(ctx); err != nil {
-		_ = lock.Unlock()
+	// The task file comes first: a gateway.lock of ours here may be its owner's, and no leftover.
+	err := l.claimTasks(ctx, settings)
+	if err == nil {
+		err = l.claim(ctx)
+	}
+	if err != nil {
+		l.release()
 		return nil, err
 	}
 	return l, nil
@@ -92,7 +101,9 @@ func (r leaseRecord) live(ctx context.Context) bool {
 	if r.Program == program || r.PID == os.Getpid() || !proc.Alive(r.PID) {
 		return false
 	}
-	if started, err := time.Parse(time.RFC3339, r.StartedAt); err == nil && time.Since(started).Abs() < startingGrace {
+	beat, _ := time.Parse(time.RFC3339, cmp.Or(r.HeartbeatAt, r.StartedAt))
+	fresh := time.Since(beat).Abs() < heartbeatGrace
+	if fresh && r.State != "ready" {
 		return true
 	}
 	// The pid may have passed to an unrelated process.
@@ -102,16 +113,20 @@ func (r leaseRecord) live(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	response, err := transport.Client().Do(request)
+	response, err := transport.Network{}.Client().Do(request)
 	if err != nil {
-		return false
+		// A gateway that is suspended still has its port.
+		return errors.Is(err, context.DeadlineExceeded) && transport.IsLoopback(request.URL.Hostname())
 	}
 	defer response.Body.Close()
 	var health struct {
 		InstanceID string `json:"gatewayInstanceId"`
 	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&health)
-	return health.InstanceID != "" && health.InstanceID == r.InstanceID
+	if health.InstanceID == "" {
+		return fresh // on any address but loopback, the Node edition refuses to say
+	}
+	return health.InstanceID == r.InstanceID
 }
 
 func (l *lease) read() (record leaseRecord) {
@@ -132,8 +147,13 @@ func (l *lease) ready(origin string) error {
 }
 
 func (l *lease) release() {
-	if l.read().InstanceID == l.record.InstanceID {
-		_ = os.Remove(l.path)
+	for _, held := range []*lease{l.tasks, l} {
+		if held == nil {
+			continue
+		}
+		if held.read().InstanceID == held.record.InstanceID {
+			_ = os.Remove(held.path)
+		}
+		_ = held.lock.Unlock()
 	}
-	_ = l.lock.Unlock()
 }
