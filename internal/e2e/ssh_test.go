@@ -13,7 +13,7 @@ import (
 func TestALaptopTalksThroughSSHAndWakesIntoTheSameConversation(t *testing.T) {
 	voice := scripted.NewLLM(t, scripted.Say("It is Paris."), scripted.Say("Still here."))
 	desk := newHome(t, voice.Env(), agents.Scripted(t))
-	desk.Run("memory", "add", "Kept at the desk")
+	desk.Run("memory", "add", "user", "Kept at the desk")
 	desk.Run("tasks", "add", "Tidy the shed [[hang]]")
 	sshd, card := testkit.NewSSHD(t, desk), testkit.NewSoundCard(t, cardRate)
 	laptop := testkit.NewHome(t, slices.Concat(sshd.Env(), card.Env())...)
