@@ -54,6 +54,8 @@ type Authorization struct {
 	Choices   []Decision `json:"choices"`
 	Decision  Decision   `json:"decision,omitempty"`
 	CreatedAt int64      `json:"createdAt"`
+	// FirstSince is when the last request ahead of it was settled, if it had to wait its turn.
+	FirstSince int64 `json:"-"`
 }
 
 // A Verdict is the body that settles a request.

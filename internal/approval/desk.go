@@ -29,6 +29,8 @@ type Desk struct {
 	mu      sync.Mutex
 	pending []*Request
 	settled []api.Authorization
+	// firstSince is when a request last moved up to be the first.
+	firstSince int64
 }
 
 // A Request is one that was posted.
@@ -95,6 +97,9 @@ func (d *Desk) Pending() (pending []api.Authorization) {
 	for _, request := range d.pending {
 		pending = append(pending, request.Authorization)
 	}
+	if len(pending) > 0 {
+		pending[0].FirstSince = d.firstSince
+	}
 	return pending
 }
 
@@ -104,6 +109,9 @@ func (d *Desk) close(request *Request, status string, decision api.Decision) api
 	outcome.Status, outcome.Decision = status, decision
 	if at := slices.Index(d.pending, request); at >= 0 {
 		d.pending = slices.Delete(d.pending, at, at+1)
+		if at == 0 && len(d.pending) > 0 {
+			d.firstSince = time.Now().UnixMilli()
+		}
 		d.settled = append(d.settled[max(len(d.settled)-settledKept, 0):], outcome)
 		d.changed(outcome)
 		request.decided <- decision

@@ -60,7 +60,9 @@ func (c *Clerk) respond(ctx context.Context, call tools.Call) (any, error) {
 		return nil, tools.Errorf("invalid_permission_response", "The decision must be once, always, task or reject.")
 	}
 	decision := approval.Agree(call.Words(ctx), given.Decision)
-	if call.Unprompted || call.Began.UnixMilli() < request.CreatedAt || decision == "" || !c.firstOfTurn(call.TurnID) {
+	// Words that began while another request was ahead of this one were meant for that.
+	early := call.Began.UnixMilli() < max(request.CreatedAt, request.FirstSince)
+	if call.Unprompted || early || decision == "" || !c.firstOfTurn(call.TurnID) {
 		return nil, tools.Errorf("invalid_permission_response", "The user has not clearly said so since the question. It is still pending: ask for a yes or a no.")
 	}
 	if !slices.Contains(request.Choices, decision) {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/approval"
 	"qwenaudio/session/tools"
 )
 
@@ -52,4 +54,31 @@ func TestTheModelCannotApproveOnItsOwn(t *testing.T) {
 			t.Errorf("%s: the model was told %s", name, result.JSON)
 		}
 	}
+}
+
+func TestAYesDoesNotPassToTheRequestBehindTheOneThatWasAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		desk := approval.NewDesk(func(api.Authorization) {})
+		first := desk.Post(api.Authorization{Subject: "make"})
+		desk.Post(api.Authorization{Subject: "rm -r data"})
+		clerk := &Clerk{Answerable: desk.Pending, Settle: func(_ context.Context, _ *tools.Turn, id string, decision api.Decision) (string, error) {
+			_, err := desk.Settle(id, decision)
+			return "", err
+		}}
+		beginYes := func(turn string) tools.Call {
+			time.Sleep(time.Second)
+			call := tools.NewCall(`{"decision":"once"}`)
+			call.TurnID, call.Began, call.Words = turn, time.Now(), func(context.Context) string { return "Yes." }
+			time.Sleep(time.Second)
+			return call
+		}
+		yes := beginYes("one")
+		_, _ = desk.Settle(first.ID, api.Once) // by key, while the user is still speaking
+		if clerk.Tool().Do(t.Context(), yes); len(desk.Pending()) != 1 {
+			t.Fatal("it allowed a request that nobody had seen")
+		}
+		if clerk.Tool().Do(t.Context(), beginYes("two")); len(desk.Pending()) != 0 {
+			t.Error("a later yes did not count")
+		}
+	})
 }
