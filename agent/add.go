@@ -167,7 +167,7 @@ func (m *Manager) retry(name string, client Client) (api.Task, error) {
 		return task, err
 	}
 	request := Request{
-		NewTask: api.NewTask{Objective: old.Objective, Follows: old.ParentID, Agent: old.Agent, Worktree: old.Worktree != "", ReadOnly: old.ReadOnly},
+		NewTask: api.NewTask{Objective: old.Objective, Follows: old.ParentID, Agent: old.Agent, Worktree: old.Worktree != "" || old.HadWorktree, ReadOnly: old.ReadOnly},
 		Client:  client, Words: old.Words, SessionID: old.SessionID, Recent: w.Brief.Recent, Files: w.Brief.attachments(),
 	}
 	if old.ParentID == "" || old.Worktree == "" {

@@ -33,7 +33,7 @@ func (m *Manager) sweep() bool {
 		delete(m.byName, r.ID)
 		delete(m.byName, strconv.Itoa(r.Number))
 		m.unread.drop(r.ID)
-		if r.InGit {
+		if r.InGit && !r.Undone() { // an undone task's snapshot may be the only copy of the user's own edits
 			snapshotted = append(snapshotted, *r)
 		}
 	}
@@ -48,7 +48,7 @@ func (m *Manager) expired() (old, listed []*record) {
 		if r.Status.Ended() {
 			finished++
 		}
-		age := time.Since(time.UnixMilli(max(r.CreatedAt, r.CompletedAt, r.DeliveredAt)))
+		age := time.Since(time.UnixMilli(max(r.CreatedAt, r.CompletedAt, r.DeliveredAt, r.UndoneAt)))
 		switch {
 		case !r.Status.Ended() || r.Worktree != "" || r.Unread() && age < keepUnread:
 			listed = append(listed, r)

@@ -120,6 +120,8 @@ func (m *Manager) Act(name string, action api.TaskAction, client Client) (api.Ta
 		return m.retry(name, client)
 	case api.UndoTask:
 		return m.undo(name)
+	case api.RedoTask:
+		return m.redo(name)
 	case api.ReadTask:
 		return m.MarkRead(name)
 	case api.IsolateTask:

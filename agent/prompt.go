@@ -69,7 +69,7 @@ func (b brief) circumstances(r record, history []api.Task) (lines []string) {
 	if r.Worktree != "" {
 		lines = append(lines, "- You work in a separate git worktree, which lacks the project's ignored files. Change nothing outside it.")
 	}
-	if len(history) > 0 && history[0].Changes != nil && history[0].Changes.Undone {
+	if len(history) > 0 && history[0].Undone() {
 		lines = append(lines, "- The user has undone the previous task's changes to the files.")
 	}
 	if len(history) > 0 && history[0].Interrupted {

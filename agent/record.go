@@ -33,6 +33,10 @@ type record struct {
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
 	Base   string `json:"worktreeBase,omitempty"`
+	// HadWorktree says that it ran in one that has since been applied or discarded.
+	HadWorktree bool `json:"hadWorktree,omitempty"`
+	// UndoneAt is its last undo or redo, from which it stays listed anew.
+	UndoneAt int64 `json:"undoneAt,omitempty"`
 	// Mixed says that its changes may hold someone else's.
 	Mixed       bool  `json:"mixed,omitempty"`
 	DeliveredAt int64 `json:"notificationDeliveredAt,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"time"
 
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
@@ -95,7 +96,28 @@ func (m *Manager) undo(name string) (api.Task, error) {
 		},
 		do: func(r record) error { return carry(r.tree(), r.After, r.Before, "undone") },
 		done: func(r *record) {
-			r.markUndone()
+			r.markUndone(true)
+			m.commit(r, api.TaskUpdated)
+		},
+	})
+}
+
+// redo brings back what an undo or a discard took away. That may be the user's own work:
+// a snapshot cannot tell who changed a file while the task ran.
+func (m *Manager) redo(name string) (api.Task, error) {
+	return m.edit(name, edit{
+		check: func(r *record) ([]git.Project, error) {
+			switch {
+			case !r.Undone():
+				return nil, fail(ErrState, "task %d is not undone", r.Number)
+			case !m.listed(r):
+				return nil, fail(ErrState, "task %d is archived: `git restore --source=%s FILE` brings back a file as the task left it", r.Number, r.After)
+			}
+			return []git.Project{r.tree()}, nil
+		},
+		do: func(r record) error { return carry(r.tree(), r.Before, r.After, "brought back") },
+		done: func(r *record) {
+			r.markUndone(false)
 			m.commit(r, api.TaskUpdated)
 		},
 	})
@@ -120,10 +142,10 @@ func (m *Manager) whyNoUndo(r *record) string {
 }
 
 // markUndone replaces Changes, which events that are on their way still point to.
-func (r *record) markUndone() {
+func (r *record) markUndone(undone bool) {
 	if r.Changes != nil && r.Changes.Files > 0 {
 		r.Changes = new(*r.Changes)
-		r.Changes.Undone = true
+		r.Changes.Undone, r.UndoneAt = undone, time.Now().UnixMilli()
 	}
 }
 
@@ -160,8 +182,8 @@ func (m *Manager) closeWorktree(name string, apply bool) (api.Task, error) {
 				r.Note = fmt.Sprintf("%s could not be removed: %v", r.Worktree, leftover)
 			}
 			for _, sharer := range m.inWorktree(r.Worktree) {
-				if sharer.Worktree, sharer.Base = "", ""; !apply && sharer.job == nil {
-					sharer.markUndone()
+				if sharer.Worktree, sharer.Base, sharer.HadWorktree = "", "", true; !apply && sharer.job == nil {
+					sharer.markUndone(true)
 				}
 				m.commit(sharer, api.TaskUpdated)
 			}

@@ -135,12 +135,24 @@ func TestARefusedUndoIsExplainedInFull(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		aDaysWork(s)
 		s.write("jjju")
-		s.shows("Undo the changes of task 4?")
+		s.shows("Undo the changes of task 4, and any that you made while it ran?")
 		s.write("n")
 		s.called()
 		s.gateway.refusal = errors.New(strings.Repeat("you have since changed the same lines, ", 4) + "in go.mod")
 		s.write("uy")
 		s.shows("in go.mod")
+	})
+}
+
+func TestTheUndoKeyBringsBackWhatItUndid(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		undone := someTask(1, api.StatusCompleted, "Rename the config package")
+		undone.Changes = &api.Changes{Files: 1, Undone: true}
+		s.gateway.with(func() { s.gateway.tasks = []api.Task{undone} })
+		noTasksYet(s)
+		s.shows("u redo")
+		s.write("uy")
+		s.called("redo t1")
 	})
 }
 

@@ -68,6 +68,7 @@ func (p Project) End(indexFile string, before Baseline) (string, error) {
 }
 
 // Since is the tree of a working tree that began as base, with new files of any size.
+// It fails if anything that is not ignored would be left out.
 func (p Project) Since(base string) (string, error) {
 	i, dir, err := p.scratch()
 	if err != nil {
@@ -81,7 +82,15 @@ func (p Project) Since(base string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return i.treeWith(stale)
+	tree, err := i.treeWith(stale)
+	if err != nil {
+		return "", err
+	}
+	left, err := i.run("ls-files", "--others", "--exclude-standard", "-z")
+	if left != "" {
+		err = fmt.Errorf("%s is a repository of its own, or cannot be read: move it out of %s first", entries(left)[0], p)
+	}
+	return tree, err
 }
 
 // copyIndex spares git from reading the files that the user's index knows to be unchanged.

@@ -105,6 +105,9 @@ type Task struct {
 // Unread reports a result that was neither heard nor opened.
 func (t Task) Unread() bool { return t.NotificationStatus == NotificationPending }
 
+// Undone reports changes that were reverted or discarded.
+func (t Task) Undone() bool { return t.Changes != nil && t.Changes.Undone }
+
 // A TaskList is the answer on TasksPath.
 type TaskList struct {
 	Tasks []Task `json:"tasks"`
@@ -181,6 +184,7 @@ type TaskAction string
 const (
 	RetryTask   TaskAction = "retry" // answers with the new task
 	UndoTask    TaskAction = "undo"
+	RedoTask    TaskAction = "redo" // takes back an undo or a discard
 	ReadTask    TaskAction = "read"
 	IsolateTask TaskAction = "worktree" // runs a waiting task now, in its own worktree
 	ApplyTask   TaskAction = "apply"

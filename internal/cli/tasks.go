@@ -23,7 +23,8 @@ func taskCommands() []command {
 		{"tasks approve", "[TASK]", "Allow what a task asks to do", tasksApproveCommand},
 		{"tasks reject", "[TASK]", "Refuse it", tasksRejectCommand},
 		{"tasks diff", "TASK", "Print what a task changed in its project", tasksDiffCommand},
-		{"tasks undo", "TASK", "Revert those changes", taskActionCommand(api.UndoTask, "Task %d is undone.")},
+		{"tasks undo", "TASK", "Revert those changes", tasksUndoCommand},
+		{"tasks redo", "TASK", "Take back an undo or a discard", taskActionCommand(api.RedoTask, "The changes of task %d are back.")},
 		{"tasks worktree", "TASK", "Run a waiting task now, in its own git worktree", taskActionCommand(api.IsolateTask, "Task %d has a worktree of its own.")},
 		{"tasks apply", "TASK", "Bring a worktree's changes into the project", taskActionCommand(api.ApplyTask, "The worktree of task %d is applied.")},
 		{"tasks discard", "TASK", "Delete a worktree with its changes", taskActionCommand(api.DiscardTask, "The worktree of task %d is discarded.")},
@@ -82,6 +83,16 @@ func taskActionCommand(what api.TaskAction, sentence string) func(*pflag.FlagSet
 			return c.confirm(task, err, sentence)
 		})
 	}
+}
+
+func tasksUndoCommand(flags *pflag.FlagSet) action {
+	return taskCommand(flags, 1, 1, func(ctx context.Context, c taskCall) error {
+		task, err := c.ActOnTask(ctx, c.operands[0], api.UndoTask)
+		if err == nil && task.Undone() {
+			complain(fmt.Sprintf("reverted %s, with any edits of your own from while it ran: `qwenaudio tasks redo %d` brings it all back", describeChanges(*task.Changes), task.Number))
+		}
+		return c.confirm(task, err, "Task %d is undone.")
+	})
 }
 
 func tasksCancelCommand(flags *pflag.FlagSet) action {

@@ -82,3 +82,53 @@ func TestOurOwnFilesAreNoPartOfATasksDiff(t *testing.T) {
 	u.sh("git init -q")
 	u.expect(`"changes":{"files":1,`, "add", "--wait", "--json", "[[write a.txt new]]")
 }
+
+func TestAnUndoThatTookTheUsersOwnEditsCanBeTakenBack(t *testing.T) {
+	u := newTaskUser(t, agents.Scripted(t)).inProject("app", "a.txt", "old\n", "b.txt", "1\n2\n3\n4\n")
+	u.do("add", "[[write a.txt new]] [[hang]]")
+	u.untilDoing(1, "Working.")
+	u.write("b.txt", "mine\n2\n3\n4\n")
+	u.write("notes.txt", "mine\n")
+	u.do("cancel", "1")
+	u.try("redo", "1").expect(t, 1, "is not undone")
+	u.try("undo", "1").expect(t, 0, "`qwenaudio tasks redo 1`")
+	u.has("notes.txt", "")
+
+	u.write("b.txt", "1\n2\n3\nlater\n")
+	u.StopGateway()
+	u.sh("git gc -q --prune=now")
+	u.do("redo", "1")
+	u.has("a.txt", "new\n")
+	u.has("b.txt", "mine\n2\n3\nlater\n")
+	u.has("notes.txt", "mine\n")
+
+	u.hears("redo", "undo that", "manage_agent_task", `{"action":"undo"}`)
+	u.has("notes.txt", "")
+	u.say("no, bring it back", "manage_agent_task", `{"action":"redo"}`)
+	u.has("notes.txt", "mine\n")
+}
+
+func TestWorkMeantForAWorktreeStaysOutOfTheProjectAndIsNotLost(t *testing.T) {
+	u := newTaskUser(t, agents.Scripted(t)).inProject("app", "a.txt", "old\n")
+	u.do("add", "--worktree", "--wait", "[[write a.txt new]]")
+	u.do("discard", "1")
+	u.do("wait", u.do("retry", "1"))
+	u.has("a.txt", "old\n")
+
+	copied := &taskUser{u.Home, t, u.task(2).Worktree}
+	copied.sh("git init -q lib && echo code > lib/main.c")
+	u.try("apply", "2").expect(t, 1, "lib/")
+	copied.has("lib/main.c", "code\n")
+
+	u.do("redo", "1")
+	u.has("a.txt", "new\n")
+}
+
+func TestAProjectIsTheSameThroughALinkOrASubdirectory(t *testing.T) {
+	home := newTaskUser(t, agents.Scripted(t))
+	u := home.inProject("app", "src/a.txt", "old\n")
+	home.sh("ln -s app/src link")
+	u.do("add", "[[hang]]")
+	(&taskUser{u.Home, t, filepath.Join(home.dir, "link")}).try("add", "two").expect(t, 0, "it waits for task 1")
+	home.try("add", "--project", "link", "three").expect(t, 0, "it waits for task 2")
+}

@@ -65,7 +65,7 @@ func describeState(task api.Task) string {
 		state = "paused"
 	}
 	switch {
-	case task.Changes != nil && task.Changes.Undone:
+	case task.Undone():
 		state += ", undone"
 	case task.Worktree != "":
 		state += ", in a worktree"

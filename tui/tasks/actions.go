@@ -29,6 +29,9 @@ type call struct {
 // markRead is the one action that has no key.
 const markRead keys.Action = "read"
 
+// redoTask is what the undo key does to a task that is undone.
+const redoTask keys.Action = "task_redo"
+
 type acted struct {
 	call
 	task api.Task
@@ -60,12 +63,12 @@ func (m *Model) obstacle(action keys.Action, task *api.Task) string {
 		return w.NoWorktree
 	case !task.Status.Ended() && (onWorktree || action == keys.UndoTask || action == keys.RetryTask):
 		return w.NotEnded
+	case meaning(action, task) == redoTask:
+		return ""
 	case action == keys.UndoTask && task.Worktree != "":
 		return w.NotApplied
 	case action == keys.UndoTask && (task.Changes == nil || task.Changes.Files == 0):
 		return w.NothingToUndo
-	case action == keys.UndoTask && task.Changes.Undone:
-		return w.AlreadyUndone
 	case action == keys.CopyResult && m.copyable(task) == "":
 		return w.NothingToCopy
 	case action == keys.CopyResume && m.detail.of(task).Resume == "":
@@ -126,7 +129,7 @@ func (m *Model) once(c call) tea.Cmd {
 
 func (m *Model) request(c call) tea.Cmd {
 	routes := map[keys.Action]api.TaskAction{
-		keys.RetryTask: api.RetryTask, keys.UndoTask: api.UndoTask, keys.IsolateTask: api.IsolateTask,
+		keys.RetryTask: api.RetryTask, keys.UndoTask: api.UndoTask, redoTask: api.RedoTask, keys.IsolateTask: api.IsolateTask,
 		keys.ApplyTask: api.ApplyTask, keys.DiscardTask: api.DiscardTask, markRead: api.ReadTask,
 		keys.PauseSchedule: api.PauseSchedule, resumeSchedule: api.ResumeSchedule, runSchedule: api.RunSchedule,
 	}

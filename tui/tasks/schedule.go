@@ -29,6 +29,8 @@ func meaning(action keys.Action, task *api.Task) keys.Action {
 		return runSchedule
 	case action == keys.PauseSchedule && stateOf(task) == paused:
 		return resumeSchedule
+	case action == keys.UndoTask && task.Undone():
+		return redoTask
 	}
 	return action
 }

@@ -26,6 +26,6 @@ type words struct {
 	// Why an action cannot be taken.
 	NoTask, Ended, Stopping, NotEnded, NotAsking     string
 	NotScheduled, IsReminder, NotRun                 string
-	NothingToUndo, AlreadyUndone, NotApplied         string
+	NothingToUndo, NotApplied                        string
 	NotWaiting, NoWorktree, NothingToCopy, NoSession string
 }

@@ -65,6 +65,8 @@ func suitability(action api.TaskAction) func(api.Task) bool {
 	switch action {
 	case api.UndoTask: // never an older task, whose work the user did not mean
 		return anyTask
+	case api.RedoTask:
+		return api.Task.Undone
 	case api.RetryTask:
 		return func(task api.Task) bool { return task.Status.Ended() && anyTask(task) }
 	case api.PauseSchedule, api.ResumeSchedule:
@@ -85,10 +87,10 @@ func (f foreman) manage() tools.Tool {
 	return tools.Tool{
 		Name:    "manage_agent_task",
 		InOrder: true,
-		Description: "undo: stop a task and revert its file changes. retry: run it again. " +
+		Description: "undo: stop a task and revert its file changes; redo restores them. retry: run it again. " +
 			"worktree: run a waiting task now, in a separate copy; apply or discard that copy afterwards. pause, resume, run: a schedule.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{` +
-			`"action":{"type":"string","enum":["undo","retry","worktree","apply","discard","pause","resume","run"]},` + workID + `},"required":["action"]}`),
+			`"action":{"type":"string","enum":["undo","redo","retry","worktree","apply","discard","pause","resume","run"]},` + workID + `},"required":["action"]}`),
 		Show: func(call tools.Call) (string, string) {
 			asked := tools.Arguments[instruction](call)
 			return string(asked.Action) + " " + string(asked.WorkID), ""
@@ -119,7 +121,7 @@ func (f foreman) target(call tools.Call) (api.TaskAction, api.Task, error) {
 	asked := tools.Arguments[instruction](call)
 	suits := suitability(asked.Action)
 	if suits == nil {
-		return "", api.Task{}, errors.New("the action must be undo, retry, worktree, apply, discard, pause, resume or run")
+		return "", api.Task{}, errors.New("the action must be undo, redo, retry, worktree, apply, discard, pause, resume or run")
 	}
 	task, err := f.find(call, asked.WorkID, suits)
 	return asked.Action, task, err

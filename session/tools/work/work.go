@@ -115,6 +115,9 @@ func (f foreman) receiptOf(status string, task api.Task) receipt {
 	if task.WaitsFor > 0 && task.Worktree == "" && task.ParentID == "" {
 		r.Note = "It waits for task " + strconv.Itoa(task.WaitsFor) + ", unless the user wants it run now in a worktree."
 	}
+	if task.Undone() && status == "ok" {
+		r.Note = "Its changes are reverted, with any that the user made while it ran. Say that redo brings them back."
+	}
 	return r
 }
 
