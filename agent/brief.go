@@ -57,8 +57,11 @@ func newBrief(request Request, r *record) brief {
 	for _, setting := range kept {
 		b.Settings[setting.Name] = settings[setting.Name] // an empty one too: the later gateway's `full` must not apply
 	}
+	for name := range strings.FieldsSeq(backend.Toolchain) {
+		b.Programs[name] = request.World.Environment[name] // likewise, or it would install into another project's environment
+	}
 	for name, value := range request.World.Environment {
-		if name == "PATH" || strings.HasSuffix(name, "_BIN") && filepath.IsAbs(value) {
+		if strings.HasSuffix(name, "_BIN") && filepath.IsAbs(value) {
 			b.Programs[name] = value
 		}
 	}

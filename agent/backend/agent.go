@@ -130,6 +130,9 @@ func resolve(w World, name string) (Agent, error) {
 	return a, err
 }
 
+// askCommandsMode is all that `ask` comes to for an agent that cannot ask before it edits.
+const askCommandsMode = "ask-commands"
+
 func (a *Agent) chooseMode(wanted string) {
 	if wanted == "" && a.Provisioned {
 		wanted = config.AskMode
@@ -140,6 +143,8 @@ func (a *Agent) chooseMode(wanted string) {
 		a.Mode = config.FullMode
 	case wanted == "", wanted == config.AskMode && a.entry.Ask == nil && !a.Provisioned:
 		a.Mode = config.NativeMode
+	case wanted == config.AskMode && a.Backend == openClaw:
+		a.Mode = askCommandsMode
 	default:
 		a.Mode = wanted
 	}

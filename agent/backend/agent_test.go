@@ -90,7 +90,7 @@ func TestTheModeReportedIsTheOneThatApplies(t *testing.T) {
 		"opencode " + key + " " + modelKey + "=auto":     "native false",
 		"opencode " + key + " " + modelKey + "=mine/own": "native false",
 		"opencode " + key + " " + modelKey + "=bailian/some/model " + fullMode:    "full true",
-		"openclaw " + key + " " + model:                                           "ask true",
+		"openclaw " + key + " " + model:                                           "ask-commands true",
 		"openclaw " + key + " " + model + " OPENCLAW_BASE_URL=http://127.0.0.1:9": "native false",
 		"openclaw " + askMode:       "native false",
 		"qwen " + key + " " + model: "native false",

@@ -11,12 +11,14 @@ import (
 
 // basics are the variables that every agent gets. Those that differ from one
 // terminal to the next are left out, or each terminal would get a process of its own.
-const basics = `HOME USER LOGNAME SHELL PATH TMPDIR TMP TEMP TZ LANG LANGUAGE LC_*
+const basics = `HOME USER LOGNAME SHELL TMPDIR TMP TEMP TZ LANG LANGUAGE LC_*
 	XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_RUNTIME_DIR XDG_CONFIG_DIRS XDG_DATA_DIRS DBUS_SESSION_BUS_ADDRESS
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy
 	SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE SSH_AUTH_SOCK
-	npm_config_* NPM_CONFIG_* NVM_DIR VOLTA_HOME GOPATH GOROOT GOFLAGS GOPROXY GOPRIVATE CARGO_HOME RUSTUP_HOME JAVA_HOME
-	VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT DO_NOT_TRACK NO_BROWSER QWAUDIO_CONFIG_DIR QWAUDIO_DATA_DIR`
+	npm_config_* NPM_CONFIG_* GOFLAGS GOPROXY GOPRIVATE DO_NOT_TRACK NO_BROWSER QWAUDIO_CONFIG_DIR QWAUDIO_DATA_DIR ` + Toolchain
+
+// Toolchain is those of the basics that say which tools run, and where they install. They hold only paths.
+const Toolchain = `PATH NVM_DIR VOLTA_HOME GOPATH GOROOT CARGO_HOME RUSTUP_HOME JAVA_HOME VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT`
 
 // variables are a child's environment.
 type variables map[string]string

@@ -50,7 +50,7 @@ func (a Agent) configureOpenClaw(l *launch) {
 func (a Agent) openClawForBailian() object {
 	// Without its tool "process", a command cannot go on after the turn has ended.
 	tools := object{"allow": []string{"read", "exec", "write", "edit", "web_fetch"}}
-	if a.Mode == config.AskMode {
+	if a.Mode == askCommandsMode {
 		tools["exec"] = object{"mode": "ask"}
 	}
 	id, off := a.bailianModel(), object{"enabled": false}

@@ -69,7 +69,7 @@ func (a Agent) notes() (notes []string) {
 	switch {
 	case a.entry.NeverAsks:
 		notes = append(notes, "it never asks for permission")
-	case a.Backend == openClaw && a.Mode == config.AskMode:
+	case a.Mode == askCommandsMode:
 		notes = append(notes, "it asks before commands, but cannot ask before it edits files")
 	case a.wantedMode == config.AskMode && a.Mode != config.AskMode:
 		notes = append(notes, "we cannot turn on its asking: its own settings decide")

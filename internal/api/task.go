@@ -198,7 +198,7 @@ const AgentsPath = "/api/agents"
 type Agent struct {
 	Name    string `json:"name"`
 	Label   string `json:"label"`
-	Mode    string `json:"permissionMode"` // native, ask or full
+	Mode    string `json:"permissionMode"` // native, ask, ask-commands or full
 	Default bool   `json:"default,omitempty"`
 	Ready   bool   `json:"ready"`
 	Problem string `json:"problem,omitempty"` // why not, with the remedy

@@ -265,6 +265,18 @@ func TestAQueuedTaskKeepsItsPermissionModeOverARestart(t *testing.T) {
 	u.expect("interrupted", "show", "1")
 }
 
+func TestAQueuedTaskKeepsItsToolchainOverARestart(t *testing.T) {
+	u := newTaskUser(t, agents.Scripted(t), []string{"QWEN_AUDIO_AGENT_TASK_MAX_CONCURRENT=1"})
+	u.do("add", "[[hang]]")
+	run(with(u.command("tasks", "add", "[[env]]"), "VIRTUAL_ENV=/its/venv", "CONDA_PREFIX=")).expect(t, 0, "")
+	u.untilDoing(1, "Working.")
+	u.StopGateway()
+	run(with(u.Command("tasks"), "VIRTUAL_ENV=/another/venv", "CONDA_PREFIX=/another/conda")).expect(t, 0, "")
+	if env := u.do("wait", "2"); !strings.Contains(env, "VIRTUAL_ENV=/its/venv") || strings.Contains(env, "/another/") {
+		t.Errorf("its variables were\n%s", env)
+	}
+}
+
 func TestAForgetfulAgentIsToldWhatItsTaskFollows(t *testing.T) {
 	u := newTaskUser(t, agents.Scripted(t, "forgetful"))
 	u.do("add", "--wait", "count the lanterns")
