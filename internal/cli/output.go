@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -33,7 +34,8 @@ func printJSON(value any) error {
 
 // printTable writes rows in columns.
 func printTable(to *os.File, rows [][]string) error {
-	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	buffered := bufio.NewWriter(to) // a table writes each cell by itself
+	table := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -41,7 +43,8 @@ func printTable(to *os.File, rows [][]string) error {
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	return table.Flush()
+	_ = table.Flush() // the buffer keeps the error
+	return buffered.Flush()
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
