@@ -10,40 +10,31 @@ import (
 
 // TasksText is what the conversation and its side pane say of tasks.
 type TasksText struct {
-	Statuses                                       map[api.TaskStatus]string
+	States                                         map[api.TaskStatus]string
 	Title, Task, Changes, Cancel, Cancels, RunsNow string
-	WaitsFor, NeedsYou, Stalled, Interrupted       string
+	WaitsFor                                       string
 	Cancelling, Isolating, NoneToCancel, NoneWaits string
 	// DueLayout is for package time.
-	Reminder, Due, DueLayout, Paused, Missed string
-	Repeats                                  map[string]string
+	Reminder, Due, DueLayout string
+	Repeats                  map[string]string
 }
 
 // State says in a word or two how a task stands.
 func (t *TasksText) State(task api.Task) string {
 	switch {
-	case task.Interrupted:
-		return t.Interrupted
-	case task.Schedule != nil && task.Schedule.Missed:
-		return t.Missed
 	case task.Schedule != nil && task.Status == api.StatusScheduled:
 		return t.Plan(*task.Schedule)
-	case !task.Status.Active():
-	case task.Authorization != nil:
-		return t.NeedsYou
-	case task.Stalled:
-		return t.Stalled
-	case task.WaitsFor != 0:
+	case task.Status == api.StatusQueued && task.WaitsFor != 0:
 		return fmt.Sprintf(t.WaitsFor, task.WaitsFor)
 	}
-	return t.Statuses[task.Status]
+	return t.States[task.State()]
 }
 
 // Plan says exactly when a schedule is next due, and how it repeats.
 func (t *TasksText) Plan(s api.Schedule) string {
 	next := fmt.Sprintf(t.Due, s.Due().Format(t.DueLayout))
 	if s.Paused {
-		next = t.Paused
+		next = t.States[api.StatePaused]
 	}
 	if !s.Repeats() {
 		return next

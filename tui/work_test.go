@@ -62,6 +62,15 @@ var workScenes = map[string]func(*session){
 
 func init() { maps.Copy(scenes, workScenes) }
 
+func TestAStartedTaskIsShownOnce(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		spawn := api.ToolCall{ID: "a", Name: "spawn_thinking", Subject: "Upgrade Go"}
+		s.receive(heard("1", "Do it."), toolNews(api.ToolStarted, "1", spawn), taskNews(spokenTask(7, "1", "Upgrade Go")), toolNews(api.ToolDone, "1", spawn))
+		s.shows("task 7 · opencode")
+		s.hides("spawn_thinking")
+	})
+}
+
 func TestAToolCallIsOneLineFromStartToEnd(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		search := api.ToolCall{ID: "a", Name: "web_search", Subject: "go\x1b[2J release", SentTo: "so.com"}

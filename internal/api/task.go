@@ -44,6 +44,32 @@ func (s TaskStatus) Ended() bool {
 	return s == StatusCompleted || s == StatusFailed || s == StatusCancelled
 }
 
+// States that say more than a status does. They are shown, and never stored or sent.
+const (
+	StateAsking      TaskStatus = "asking"
+	StateStalled     TaskStatus = "stalled"
+	StateInterrupted TaskStatus = "interrupted"
+	StatePaused      TaskStatus = "paused"
+	StateMissed      TaskStatus = "missed"
+)
+
+// State is the task's status, or a state that says more.
+func (t *Task) State() TaskStatus {
+	switch {
+	case t.Status == StatusRunning && t.Authorization != nil:
+		return StateAsking
+	case t.Status == StatusRunning && t.Stalled:
+		return StateStalled
+	case t.Interrupted:
+		return StateInterrupted
+	case t.Status == StatusScheduled && t.Schedule != nil && t.Schedule.Paused:
+		return StatePaused
+	case t.Schedule != nil && t.Schedule.Missed:
+		return StateMissed
+	}
+	return t.Status
+}
+
 // Values of Task.NotificationStatus.
 const (
 	NotificationNone      = "none"

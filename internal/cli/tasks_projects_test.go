@@ -116,6 +116,9 @@ func TestWorkMeantForAWorktreeStaysOutOfTheProjectAndIsNotLost(t *testing.T) {
 	u.has("a.txt", "old\n")
 
 	copied := &taskUser{u.Home, t, u.task(2).Worktree}
+	if copied.dir == "" {
+		t.Fatal("the retry has no worktree")
+	}
 	copied.sh("git init -q lib && echo code > lib/main.c")
 	u.try("apply", "2").expect(t, 1, "lib/")
 	copied.has("lib/main.c", "code\n")

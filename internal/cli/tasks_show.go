@@ -49,20 +49,11 @@ func tasksListCommand(flags *pflag.FlagSet) action {
 }
 
 func describeState(task api.Task) string {
-	state := string(task.Status)
-	switch {
-	case task.Authorization != nil:
+	state := string(task.State())
+	if task.State() == api.StateAsking {
 		state = "needs you"
-	case task.Stalled:
-		state = "stalled"
-	case task.WaitsFor > 0:
+	} else if task.WaitsFor > 0 {
 		state = fmt.Sprint("waits for ", task.WaitsFor)
-	case task.Interrupted:
-		state = "interrupted"
-	case task.Schedule != nil && task.Schedule.Missed:
-		state = "missed"
-	case task.Status == api.StatusScheduled && task.Schedule != nil && task.Schedule.Paused:
-		state = "paused"
 	}
 	switch {
 	case task.Undone():

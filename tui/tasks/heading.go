@@ -74,7 +74,7 @@ func (m *Model) facts(task *api.Task, width int) []string {
 // advice says what a task needs of the user, if anything.
 func (m *Model) advice(task *api.Task, width int) string {
 	switch w := m.words; {
-	case stateOf(task) == asking:
+	case task.State() == api.StateAsking:
 		return theme.Clip(fmt.Sprintf(w.Asks, m.key(keys.ApproveTask), oneLine(task.Authorization.Subject, width)), width)
 	case m.obstacle(keys.IsolateTask, task) == "":
 		return fmt.Sprintf(w.Waits, m.key(keys.IsolateTask))

@@ -27,7 +27,7 @@ func (t *tally) add(task *api.Task, by int) {
 	}
 	count(&t.active, task.Status.Active())
 	count(&t.running, task.Status.Active() && task.Status != api.StatusQueued)
-	count(&t.asking, stateOf(task) == asking)
+	count(&t.asking, task.State() == api.StateAsking)
 	count(&t.unread, task.Unread())
 	count(&t.unchecked, task.Status.Active() && task.Mode == fullMode)
 }
@@ -57,7 +57,7 @@ func (l *ledger) put(task api.Task) (moved bool) {
 		return true
 	}
 	l.tally.add(known, -1)
-	moved = stateOf(known) != stateOf(&task) || api.Sooner(*known, task) != 0
+	moved = known.State() != task.State() || api.Sooner(*known, task) != 0
 	*known = task
 	return moved
 }

@@ -27,7 +27,7 @@ func meaning(action keys.Action, task *api.Task) keys.Action {
 	switch {
 	case action == keys.RetryTask && waits(task):
 		return runSchedule
-	case action == keys.PauseSchedule && stateOf(task) == paused:
+	case action == keys.PauseSchedule && task.State() == api.StatePaused:
 		return resumeSchedule
 	case action == keys.UndoTask && task.Undone():
 		return redoTask

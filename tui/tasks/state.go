@@ -16,57 +16,30 @@ import (
 // fullMode is the permission mode in which an agent asks nothing.
 const fullMode = "full"
 
-// A state is a task's status, or one of these, which say more.
-type state string
-
-const (
-	asking      state = "asking"
-	stalled     state = "stalled"
-	interrupted state = "interrupted"
-	paused      state = "paused"
-	missed      state = "missed"
-)
-
-func stateOf(task *api.Task) state {
-	switch {
-	case task.Status == api.StatusRunning && task.Authorization != nil:
-		return asking
-	case task.Status == api.StatusRunning && task.Stalled:
-		return stalled
-	case task.Interrupted:
-		return interrupted
-	case waits(task) && task.Schedule.Paused:
-		return paused
-	case task.Schedule != nil && task.Schedule.Missed:
-		return missed
-	}
-	return state(task.Status)
-}
-
 func (m *Model) sign(task *api.Task) (string, lipgloss.Style) { return Sign(m.theme, task, m.frame) }
 
 // Sign is a state as a glyph, which tells it from the others without its colour.
 func Sign(t *theme.Theme, task *api.Task, frame int) (string, lipgloss.Style) {
-	switch stateOf(task) {
-	case asking:
+	switch task.State() {
+	case api.StateAsking:
 		return "!", t.Warning.Bold(true)
-	case stalled:
+	case api.StateStalled:
 		return "◌", t.Warning
-	case state(api.StatusScheduled):
+	case api.StatusScheduled:
 		return "◷", t.Accent
-	case paused:
+	case api.StatePaused:
 		return "‖", t.Muted
-	case interrupted, missed:
+	case api.StateInterrupted, api.StateMissed:
 		return "↯", t.Warning
-	case state(api.StatusRunning):
+	case api.StatusRunning:
 		return theme.Spinner(frame), t.Accent
-	case state(api.StatusCancelling):
+	case api.StatusCancelling:
 		return theme.Spinner(frame), t.Muted
-	case state(api.StatusCompleted):
+	case api.StatusCompleted:
 		return "✓", t.Good
-	case state(api.StatusFailed):
+	case api.StatusFailed:
 		return "✕", t.Danger
-	case state(api.StatusCancelled):
+	case api.StatusCancelled:
 		return "–", t.Muted
 	}
 	return "○", t.Muted
@@ -74,16 +47,10 @@ func Sign(t *theme.Theme, task *api.Task, frame int) (string, lipgloss.Style) {
 
 func (m *Model) status(task *api.Task) string {
 	_, style := m.sign(task)
-	switch state := stateOf(task); {
-	case state == stalled:
+	if task.State() == api.StateStalled {
 		return style.Render(fmt.Sprintf(m.words.Idle, theme.Clock(time.Since(time.UnixMilli(task.ActiveAt)))))
-	case waits(task):
-		return style.Render(m.shared.Plan(*task.Schedule))
-	case task.Status == api.StatusQueued && task.WaitsFor > 0:
-		return style.Render(fmt.Sprintf(m.words.Behind, task.WaitsFor))
-	default:
-		return style.Render(m.words.States[state])
 	}
+	return style.Render(m.shared.State(*task))
 }
 
 // age is how long a task has run, or else when it last changed or is due, which stays true with no timer.
@@ -92,7 +59,7 @@ func (m *Model) age(task *api.Task) string {
 		return theme.Clock(max(time.Since(time.UnixMilli(task.StartedAt)), 0))
 	}
 	at := time.UnixMilli(max(task.CompletedAt, task.CreatedAt))
-	if stateOf(task) == paused {
+	if task.State() == api.StatePaused {
 		return ""
 	} else if waits(task) {
 		at = task.Schedule.Due()

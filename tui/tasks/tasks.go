@@ -93,7 +93,7 @@ func New(ctx context.Context, gateway Gateway, t *theme.Theme, text *assets.Text
 }
 
 func (m *Model) searchText(task *api.Task) string {
-	text := strconv.Itoa(task.Number) + " " + task.Objective + " " + task.Agent + " " + task.Project + " " + m.words.States[stateOf(task)]
+	text := strconv.Itoa(task.Number) + " " + task.Objective + " " + task.Agent + " " + task.Project + " " + m.shared.States[task.State()]
 	if task.Unread() {
 		text += " " + m.words.Unread
 	}

@@ -146,7 +146,7 @@ func (m *Model) row(task *api.Task, selected bool, digits, width int) []string {
 	first := bar + style.Render(sign) + t.Muted.Render(fmt.Sprintf(" %*d ", digits, task.Number)) + text.Render(oneLine(task.Objective, width))
 
 	var status, mode, project, last string
-	if task.Status != api.StatusCompleted && stateOf(task) != state(api.StatusRunning) {
+	if task.Status != api.StatusCompleted && task.State() != api.StatusRunning {
 		status = m.status(task)
 	}
 	if agent, _ := m.defaultAgent(); task.Status.Active() && task.Mode != agent.Mode {

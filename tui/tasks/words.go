@@ -4,13 +4,12 @@ import "qwenaudio/tui/keys"
 
 // words are the view's, in one language. Some are formats for package fmt.
 type words struct {
-	States map[state]string
-	Parts  map[part]string
+	Parts map[part]string
 	// Keys label the actions in the footer, and Done says that one was.
 	Keys, Done map[keys.Action]string
 	Ask        map[keys.Action]string
 
-	Title, Place, Unread, Behind, Idle, Full, Today, Date          string
+	Title, Place, Unread, Idle, Full, Today, Date                  string
 	Loading, Empty, NoMatch, NoList, NoDetail                      string
 	Said, Request, Follows, Plan, Folded, NoWork, NoResult, NotYet string
 	NoChanges, ChangesLater, Undone, ToApply, InWorktree           string

@@ -53,7 +53,8 @@ func dotted(parts ...string) string {
 // Tool shows a call as it starts, and again once it is done. Private says that nothing else leaves this machine.
 func (t *Transcript) Tool(turn string, call api.ToolCall, done, private bool) {
 	if done && !call.Failed && (call.Name == spawnTool || call.Name == scheduleTool) {
-		call.Subject = "" // the task's own entry has it
+		t.act(actID{turn, call.ID}, func(int) []string { return nil }) // the task's own entry says it all
+		return
 	}
 	t.act(actID{turn, call.ID}, func(width int) []string {
 		sign, style, outcome, sentTo := "▹", t.theme.Muted, "…", ""
