@@ -67,7 +67,7 @@ func TestHostsAndOrigins(t *testing.T) {
 }
 
 func TestOnlyALoopbackPeerIsLocal(t *testing.T) {
-	r := httptest.NewRequest("GET", "http://localhost/", nil)
+	r := httptest.NewRequest(http.MethodGet, "http://localhost/", nil)
 	for peer, local := range map[string]bool{"127.0.0.1:9": true, "[::1]:9": true, "192.0.2.7:9": false} {
 		if r.RemoteAddr = peer; IsLocal(r) != local {
 			t.Error(peer)
