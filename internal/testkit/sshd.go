@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -48,10 +49,10 @@ func NewSSHD(tb testing.TB, home *Home) *SSHD {
 
 	var variables strings.Builder
 	seen := map[string]bool{}
-	for i := len(home.env) - 1; i >= 0; i-- { // sshd takes the first of a name, and a Home the last
-		if name, _, _ := strings.Cut(home.env[i], "="); !seen[name] && name != "PATH" {
+	for _, variable := range slices.Backward(home.env) { // sshd takes the first of a name, and a Home the last
+		if name, _, _ := strings.Cut(variable, "="); !seen[name] && name != "PATH" {
 			seen[name] = true
-			fmt.Fprintf(&variables, " %q", home.env[i])
+			fmt.Fprintf(&variables, " %q", variable)
 		}
 	}
 	s.write("sshd_config", "HostKey %s\nAuthorizedKeysFile %s\nStrictModes no\nPermitUserRC no\nPasswordAuthentication no\n"+

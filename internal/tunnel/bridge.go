@@ -96,8 +96,8 @@ func (b bridge) relaySocket(w http.ResponseWriter, r *http.Request) {
 		if event.Type == api.Connect && event.Hello != nil {
 			caller.UseBinaryAudio(event.BinaryAudio)
 			world := b.gateway.World
-			world.Locale = cmp.Or(event.Hello.Locale, world.Locale)
-			event.Hello.World = world
+			world.Locale = cmp.Or(event.Locale, world.Locale)
+			event.World = world
 		}
 		gateway.Send(event)
 	}
