@@ -10,10 +10,13 @@ import (
 //go:embed text
 var textFiles embed.FS
 
-// Words reads text/PART/LANGUAGE.json: Chinese for any language or locale that starts with "zh", and otherwise English.
+// IsChinese reports whether a language or locale starts with "zh". All others get English.
+func IsChinese(language string) bool { return strings.HasPrefix(strings.ToLower(language), "zh") }
+
+// Words reads text/PART/LANGUAGE.json.
 func Words[T any](part, language string) *T {
 	name := "en.json"
-	if strings.HasPrefix(strings.ToLower(language), "zh") {
+	if IsChinese(language) {
 		name = "zh.json"
 	}
 	var words T

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"qwenaudio/internal/lang"
 )
 
 // Masked stands for a secret.
@@ -31,7 +33,7 @@ func (c *Config) Explain(query string) (found []Explanation) {
 		for _, setting := range section.Settings {
 			explained := c.ExplainOne(setting)
 			explained.Section = section.Title
-			text := strings.ToLower(strings.Join(append(setting.Names(), section.Title, setting.Help, explained.Value, explained.Layer), " "))
+			text := strings.ToLower(strings.Join(append(setting.Names(), section.Title, lang.Text(section.Title), setting.Help, lang.Text(setting.Help), explained.Value, explained.Layer), " "))
 			if !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), func(word string) bool { return !strings.Contains(text, word) }) {
 				found = append(found, explained)
 			}

@@ -13,6 +13,7 @@ import (
 
 	"qwenaudio/agent/backend"
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -82,7 +83,7 @@ func setupCommand(flags *pflag.FlagSet) action {
 }
 
 func tryAgent(ctx context.Context, w backend.World, status *backend.Status) error {
-	fmt.Fprintf(os.Stderr, "Starting %s.\n", plain.Line(status.Label))
+	lang.Fprintf(os.Stderr, "Starting %s.\n", plain.Line(status.Label))
 	pool := backend.NewPool(slog.New(slog.DiscardHandler))
 	defer pool.Close()
 	agent, err := backend.Choose(w, status.Name)
@@ -99,15 +100,18 @@ func tryAgent(ctx context.Context, w backend.World, status *backend.Status) erro
 }
 
 func printAgents(statuses []backend.Status) error {
-	rows := [][]string{{"AGENT", "NAME", "STATE", "MODE", "DETAILS"}}
+	rows := [][]string{headings("AGENT", "NAME", "STATE", "MODE", "DETAILS")}
 	for _, status := range statuses {
-		state, mode, details := "-", "-", status.Problem
+		state, mode, details := "-", "-", lang.Text(status.Problem)
 		if status.Ready {
-			state, mode = "ready", status.Mode
-			details = strings.Join(append([]string{strings.TrimSpace(status.Path + " " + status.Version)}, status.Notes...), "; ")
+			state, mode = lang.Text("ready"), status.Mode
+			details = strings.TrimSpace(status.Path + " " + status.Version)
+			for _, note := range status.Notes {
+				details += "; " + lang.Text(note)
+			}
 		}
 		if status.Default {
-			state = strings.Replace(state, "-", "not ready", 1) + ", selected"
+			state = lang.Sprintf("%s, selected", strings.Replace(state, "-", lang.Text("not ready"), 1))
 		}
 		rows = append(rows, []string{status.Name, status.Label, state, mode, details})
 	}
@@ -140,12 +144,12 @@ func installCommand(flags *pflag.FlagSet) action {
 		case *asJSON:
 			return printJSON(status)
 		}
-		fmt.Println(plain.Line(fmt.Sprintf("%s %s is installed, at %s", status.Label, status.Version, status.Path)))
+		fmt.Println(plain.Line(lang.Sprintf("%s %s is installed, at %s", status.Label, status.Version, status.Path)))
 		if status.Login != "" {
-			fmt.Println("To set its model and key, run:", plain.Line(status.Login))
+			lang.Printf("To set its model and key, run: %s\n", plain.Line(status.Login))
 		}
 		if !status.Default {
-			fmt.Printf("To give it your tasks, put %s=%s in %s\n", config.Backend.Name, status.Backend, plain.Line(w.Dirs.File()))
+			lang.Printf("To give it your tasks, put %s=%s in %s\n", config.Backend.Name, status.Backend, plain.Line(w.Dirs.File()))
 		}
 		return nil
 	}

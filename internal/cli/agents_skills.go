@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/agent/backend"
+	"qwenaudio/internal/lang"
 )
 
 // changeSkills runs change, and then prints the skills as they now are, or what change said instead.
@@ -37,10 +38,10 @@ func changeSkills(flags *pflag.FlagSet, change func(context.Context, backend.Ski
 		case *asJSON:
 			return printJSON(installed)
 		case len(installed) == 0:
-			fmt.Fprintln(os.Stderr, "No skill is installed.")
+			lang.Fprintf(os.Stderr, "No skill is installed.\n")
 			return nil
 		}
-		rows := [][]string{{"SKILL", "AGENTS", "PATH"}}
+		rows := [][]string{headings("SKILL", "AGENTS", "PATH")}
 		for _, skill := range installed {
 			rows = append(rows, []string{skill.Name, strings.Join(skill.Agents, ", "), skill.Path})
 		}

@@ -14,8 +14,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/gateway"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/speech"
 )
@@ -87,6 +89,7 @@ func Main(args []string) int {
 	if len(args) > 0 && args[0] == speech.WorkerCommand {
 		speech.ServeWorker()
 	}
+	lang.Use(config.Locale())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	root := commandTree()
@@ -103,16 +106,16 @@ func Main(args []string) int {
 	case errors.Is(err, gateway.ErrTaken):
 		return api.ExitTaken
 	case wrong:
-		complain(fmt.Sprintf("%v (see %s --help)", err, chosen.CommandPath()))
+		complain(lang.Sprintf("%v (see %s --help)", lang.Text(err.Error()), chosen.CommandPath()))
 		return exitWrongCall
 	}
 	complain(err.Error())
 	return exitFailure
 }
 
-// complain writes to standard error. The message may quote outside text.
+// complain writes to standard error, in the user's language. The message may quote outside text.
 func complain(message string) {
-	for line := range strings.Lines(plain.Text(message)) {
+	for line := range strings.Lines(lang.Text(plain.Text(message))) {
 		fmt.Fprintln(os.Stderr, "qwenaudio:", strings.TrimRight(line, "\n"))
 	}
 }

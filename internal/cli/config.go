@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -63,9 +63,9 @@ func configShowCommand(flags *pflag.FlagSet) action {
 		}
 		fmt.Print(explanations(found))
 		if idle := settings.Idle(); len(idle) > 0 && len(words) == 0 {
-			fmt.Println("\nWithout effect")
+			lang.Printf("\nWithout effect\n")
 			for _, line := range idle {
-				fmt.Printf("  %s  (%s)\n      %s\n", plain.Line(line.Key), plain.Line(withTilde(line.String())), line.Reason)
+				fmt.Printf("  %s  (%s)\n      %s\n", plain.Line(line.Key), place(line.String()), lang.Text(line.Reason))
 			}
 		}
 		return nil
@@ -74,9 +74,12 @@ func configShowCommand(flags *pflag.FlagSet) action {
 
 func complainOfIdle(settings *config.Config) {
 	for _, line := range settings.Idle() {
-		fmt.Fprintln(os.Stderr, plain.Line(fmt.Sprintf("qwenaudio: %s in %s: %s", line.Key, line.Source, line.Reason)))
+		complain(plain.Line(fmt.Sprintf("%s in %s: %s", line.Key, line.Source, line.Reason)))
 	}
 }
+
+// place words where a value was given.
+func place(source string) string { return lang.Text(plain.Line(withTilde(source))) }
 
 func explanations(found []config.Explanation) string {
 	var page strings.Builder
@@ -84,11 +87,11 @@ func explanations(found []config.Explanation) string {
 	for _, setting := range found {
 		if setting.Section != section {
 			section = setting.Section
-			fmt.Fprintf(&page, "\n%s\n", section)
+			fmt.Fprintf(&page, "\n%s\n", lang.Text(section))
 		}
-		fmt.Fprintf(&page, "  %s=%s  (%s)\n      %s\n", setting.Name, plain.Line(setting.Value), plain.Line(withTilde(setting.Source)), setting.Help)
+		fmt.Fprintf(&page, "  %s=%s  (%s)\n      %s\n", setting.Name, plain.Line(setting.Value), place(setting.Source), lang.Text(setting.Help))
 		for _, hidden := range setting.Shadows {
-			fmt.Fprintf(&page, "      Shadows %s=%s in %s.\n", hidden.Key, plain.Line(hidden.Value), plain.Line(withTilde(hidden.String())))
+			lang.Fprintf(&page, "      Shadows %s=%s in %s.\n", hidden.Key, plain.Line(hidden.Value), place(hidden.String()))
 		}
 	}
 	return strings.TrimPrefix(page.String(), "\n")

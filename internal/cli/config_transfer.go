@@ -16,6 +16,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/internal/transfer"
@@ -133,9 +134,9 @@ func configImportCommand(flags *pflag.FlagSet) action {
 		case r.asJSON:
 			return errors.Join(err, printJSON(importReport{plan.Changes, applied}))
 		case applied:
-			fmt.Println("\nImported. Settings take effect at the next start, and `qwenaudio memory undo` takes back a document or list.")
+			lang.Printf("\nImported. Settings take effect at the next start, and `qwenaudio memory undo` takes back a document or list.\n")
 		case !plan.Writes():
-			fmt.Println("\nThere is nothing to change.")
+			lang.Printf("\nThere is nothing to change.\n")
 		}
 		return err
 	}
@@ -214,19 +215,23 @@ func localKeeper(ctx context.Context, settings *config.Config) keeper {
 // printPreview puts the alerts last, next to the question, where no long diff can push them off the screen.
 func printPreview(changes []transfer.Change) {
 	var alerts []string
+	alertLine := func(kind, text string) string { return "! " + pad(lang.Text(kind), 10) + "  " + plain.Line(text) }
 	for _, change := range changes {
-		fmt.Printf("%-9s  %s\n", change.Action, plain.Line(change.Item))
+		fmt.Printf("%s  %s\n", pad(lang.Text(string(change.Action)), 9), plain.Line(change.Item))
 		for _, detail := range change.Details {
+			if !strings.HasPrefix(detail, "+") && !strings.HasPrefix(detail, "-") { // those are the file's own lines
+				detail = lang.Text(detail)
+			}
 			fmt.Printf("             %s\n", strings.ReplaceAll(plain.Text(detail), "\n", " "))
 		}
 		for _, alert := range change.Alerts {
-			alerts = append(alerts, fmt.Sprintf("! %-10s  %s", alert.Kind, plain.Line(change.Item+": "+alert.Text)))
+			alerts = append(alerts, alertLine(alert.Kind, change.Item+": "+lang.Text(alert.Text)))
 		}
 		if len(change.Receives) > 0 {
-			alerts = append(alerts, fmt.Sprintf("! %-10s  %s would be given %s", "secret", plain.Line(change.Item), plain.Line(strings.Join(change.Receives, ", "))))
+			alerts = append(alerts, alertLine("secret", lang.Sprintf("%s would be given %s", change.Item, strings.Join(change.Receives, ", "))))
 		}
 	}
 	if alerts != nil {
-		fmt.Printf("\nCheck these:\n%s\n", strings.Join(alerts, "\n"))
+		lang.Printf("\nCheck these:\n%s\n", strings.Join(alerts, "\n"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -15,7 +16,7 @@ func confirm(ctx context.Context, question string) bool {
 	if !isTerminal(os.Stdin) {
 		return false
 	}
-	fmt.Fprint(os.Stderr, plain.Line(question), " [y/N] ")
+	fmt.Fprint(os.Stderr, lang.Text(plain.Line(question)), " [y/N] ")
 	typed := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')

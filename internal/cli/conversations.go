@@ -15,6 +15,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/memory/recall"
@@ -80,10 +81,10 @@ func conversationsListCommand(flags *pflag.FlagSet) action {
 		case f.json:
 			return printJSON(list)
 		case len(list) == 0:
-			fmt.Fprintln(os.Stderr, "No conversation is stored.")
+			lang.Fprintf(os.Stderr, "No conversation is stored.\n")
 			return nil
 		}
-		rows := [][]string{{"ID", "UPDATED", "TURNS", "FIRST WORDS"}}
+		rows := [][]string{headings("ID", "UPDATED", "TURNS", "FIRST WORDS")}
 		for _, c := range list {
 			rows = append(rows, []string{c.ID, time.UnixMilli(c.UpdatedAt).Format(minuteLayout), strconv.Itoa(c.Turns), c.Title})
 		}
@@ -113,7 +114,7 @@ func conversationsSearchCommand(flags *pflag.FlagSet) action {
 		case f.json:
 			return printJSON(found.Results)
 		case len(found.Results) == 0:
-			fmt.Fprintln(os.Stderr, "Nothing matches.")
+			lang.Fprintf(os.Stderr, "Nothing matches.\n")
 		}
 		for _, passage := range found.Results {
 			printRecollection(passage)
@@ -127,7 +128,7 @@ func printRecollection(passage api.Recollection) {
 	if passage.Kind == api.InNote {
 		where, layout = where+":"+passage.Place+"  "+passage.Title, time.DateOnly
 	}
-	fmt.Printf("%s  %s %s\n", time.UnixMilli(passage.At).Format(layout), plain.Line(passage.Kind), plain.Line(where))
+	fmt.Printf("%s  %s %s\n", time.UnixMilli(passage.At).Format(layout), lang.Text(plain.Line(passage.Kind)), plain.Line(where))
 	fmt.Printf("  %s\n\n", strings.ReplaceAll(plain.Text(passage.Text), "\n", "\n  "))
 }
 
@@ -149,20 +150,20 @@ func conversationsShowCommand(flags *pflag.FlagSet) action {
 }
 
 func printStoredMessage(message api.Message) {
-	speaker, lines := "qwen", []string{message.Content}
+	speaker, lines := lang.Text("qwen"), []string{message.Content}
 	if message.Role == api.User {
-		speaker = "you"
+		speaker = lang.Text("you")
 	}
 	if len(message.Attachments) > 0 {
-		lines = append(lines, "attached: "+strings.Join(message.Attachments, ", "))
+		lines = append(lines, lang.Sprintf("attached: %s", strings.Join(message.Attachments, ", ")))
 	}
 	if message.Interrupted {
-		lines = append(lines, "(interrupted)")
+		lines = append(lines, lang.Text("(interrupted)"))
 	}
 	for _, source := range message.Citations {
 		lines = append(lines, fmt.Sprintf("[%d] %s  %s", source.Number, source.Title, source.URL))
 	}
-	fmt.Printf("%-4s  %s\n\n", speaker, strings.ReplaceAll(plain.Text(strings.Join(lines, "\n")), "\n", "\n      "))
+	fmt.Printf("%s  %s\n\n", pad(speaker, 4), strings.ReplaceAll(plain.Text(strings.Join(lines, "\n")), "\n", "\n      "))
 }
 
 func conversationsExportCommand(flags *pflag.FlagSet) action {
@@ -201,7 +202,7 @@ func conversationsDeleteCommand(flags *pflag.FlagSet) action {
 			if err := gateway.DeleteConversation(ctx, id); err != nil {
 				failures = errors.Join(failures, err)
 			} else if deleted = append(deleted, id); !f.json {
-				fmt.Println("Deleted", plain.Line(id))
+				lang.Printf("Deleted %s\n", plain.Line(id))
 			}
 		}
 		if f.json {

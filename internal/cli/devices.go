@@ -12,6 +12,7 @@ import (
 	"qwenaudio/audio/portaudio"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 )
 
 func newDevices(values config.Values) *audio.Devices {
@@ -41,14 +42,14 @@ func devicesCommand(*pflag.FlagSet) action {
 		if len(found) == 0 {
 			return errors.New("this machine has no sound devices")
 		}
-		rows := [][]string{{"KIND", "NAME", "RATE"}}
+		rows := [][]string{headings("KIND", "NAME", "RATE")}
 		for _, device := range found {
-			row := []string{"speaker", device.Name, fmt.Sprintf("%d Hz", device.Rate)}
+			row := []string{lang.Text("speaker"), device.Name, fmt.Sprintf("%d Hz", device.Rate)}
 			if device.Direction == audio.Input {
-				row[0] = "microphone"
+				row[0] = lang.Text("microphone")
 			}
 			if device.Default {
-				row = append(row, "(default)")
+				row = append(row, lang.Text("(default)"))
 			}
 			rows = append(rows, row)
 		}

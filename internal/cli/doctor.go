@@ -15,6 +15,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/doctor"
 	"qwenaudio/internal/gateway"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -51,7 +52,7 @@ func doctorCommand(flags *pflag.FlagSet) action {
 		case *asJSON:
 			err = printJSON(report)
 		case report.OK:
-			fmt.Println("\nNo fault was found.")
+			lang.Printf("\nNo fault was found.\n")
 		}
 		if err == nil && !report.OK {
 			return errReported
@@ -114,11 +115,11 @@ func printDiagnosis(findings []doctor.Finding) {
 	for _, finding := range findings {
 		status := string(finding.Status)
 		if finding.Status == doctor.Fault {
-			status = strings.ToUpper(status)
+			status = "FAULT"
 		}
-		fmt.Printf("%-5s  %-8s  %s\n", status, finding.Check, plain.Line(finding.Summary))
+		fmt.Printf("%s  %s  %s\n", pad(lang.Text(status), 5), pad(lang.Text(finding.Check), 8), plain.Line(lang.Text(finding.Summary)))
 		if finding.Fix != "" {
-			fmt.Printf("%s→ %s\n", indent, strings.ReplaceAll(plain.Text(finding.Fix), "\n", "\n  "+indent))
+			fmt.Printf("%s→ %s\n", indent, strings.ReplaceAll(plain.Text(lang.Text(finding.Fix)), "\n", "\n  "+indent))
 		}
 	}
 }

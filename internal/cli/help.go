@@ -3,10 +3,11 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"qwenaudio/internal/lang"
 )
 
 // families sum up the commands that have others below them.
@@ -43,8 +44,19 @@ func describe(root *cobra.Command) {
 			c.Short = summary
 		}
 		for _, example := range examples[c.Name()] {
-			c.Example += "  qwenaudio " + example + "\n"
+			c.Example += "  qwenaudio " + lang.Text(example) + "\n"
 		}
+	}
+}
+
+// translate puts what help, completions and the man page say of c and its subcommands into the user's language.
+func translate(c *cobra.Command) {
+	c.Short = lang.Text(c.Short)
+	usage := func(flag *pflag.Flag) { flag.Usage = lang.Text(flag.Usage) }
+	c.Flags().VisitAll(usage)
+	c.PersistentFlags().VisitAll(usage)
+	for _, child := range c.Commands() {
+		translate(child)
 	}
 }
 
@@ -52,14 +64,14 @@ func help(c *cobra.Command) string {
 	var page strings.Builder
 	section := func(title, body string) {
 		if body != "" {
-			fmt.Fprintf(&page, "\n%s:\n%s", title, body)
+			lang.Fprintf(&page, "\n%s:\n%s", lang.Text(title), body)
 		}
 	}
 	usage := c.CommandPath() + strings.TrimPrefix(c.Use, c.Name())
 	if c.HasSubCommands() {
 		usage = c.CommandPath() + " [COMMAND]"
 	}
-	fmt.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS]\n", c.Short, usage)
+	lang.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS]\n", c.Short, usage)
 	for _, group := range c.Groups() {
 		section(group.Title, commandList(c, group.ID))
 	}
@@ -71,7 +83,7 @@ func help(c *cobra.Command) string {
 	section("Options", optionList(c.Flags()))
 	section("Examples", c.Example)
 	if c.HasSubCommands() {
-		fmt.Fprintf(&page, "\n`%s COMMAND --help` tells more.\n", c.CommandPath())
+		lang.Fprintf(&page, "\n`%s COMMAND --help` tells more.\n", c.CommandPath())
 	}
 	return page.String()
 }
@@ -100,8 +112,7 @@ func commandList(parent *cobra.Command, group string) string {
 }
 
 func optionList(flags *pflag.FlagSet) string {
-	var list strings.Builder
-	table := tabwriter.NewWriter(&list, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	flags.VisitAll(func(flag *pflag.Flag) {
 		short, usage := "    ", flag.Usage
 		if flag.Shorthand != "" {
@@ -112,9 +123,8 @@ func optionList(flags *pflag.FlagSet) string {
 			value, usage = pflag.UnquoteUsage(flag)
 		}
 		if !flag.Hidden {
-			fmt.Fprintf(table, "  %s%s\t%s\n", short, strings.TrimSpace("--"+flag.Name+" "+value), usage)
+			rows = append(rows, []string{"  " + short + strings.TrimSpace("--"+flag.Name+" "+value), usage})
 		}
 	})
-	_ = table.Flush() // a Builder takes everything
-	return list.String()
+	return columns(rows)
 }

@@ -12,6 +12,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
 	"qwenaudio/internal/doctor"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/models"
 	"qwenaudio/internal/onboard"
 	"qwenaudio/internal/usage"
@@ -55,7 +56,7 @@ func (h screenHome) Choices(ctx context.Context, values config.Values, setting *
 		}
 	case config.Backend:
 		for _, agent := range h.Agents(h.started.Preview(config.Changes{config.Backend.Name: ""})) {
-			choices = append(choices, settings.Choice{Value: agent.Name, Note: strings.TrimSpace(agent.Label + " " + agent.Problem)})
+			choices = append(choices, settings.Choice{Value: agent.Name, Note: strings.TrimSpace(agent.Label + " " + lang.Text(agent.Problem))})
 		}
 		add("none")
 	case config.MemoryBaseURL:
@@ -73,7 +74,7 @@ func modelChoices(values config.Values, setting *config.Setting) (choices []sett
 	listing := local.Store(values, io.Discard).List(local.Choice(values, config.Locale()))
 	if setting == config.LocalModels {
 		for _, offer := range listing.Sets {
-			choices = append(choices, settings.Choice{Value: offer.Set, Note: offer.Summary, Missing: !offer.Installed})
+			choices = append(choices, settings.Choice{Value: offer.Set, Note: lang.Text(offer.Summary), Missing: !offer.Installed})
 		}
 	}
 	kinds := map[*config.Setting]models.Kind{config.LocalRecognizer: models.Recognizer, config.LocalVoice: models.Voice, config.LocalVAD: models.VAD, config.LLMModel: models.LLM}

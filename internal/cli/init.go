@@ -12,6 +12,7 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/config"
 	"qwenaudio/internal/doctor"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/onboard"
 	"qwenaudio/internal/plain"
 )
@@ -37,7 +38,7 @@ func initCommand(flags *pflag.FlagSet) action {
 			return acceptDefaults(settings, *asJSON)
 		case *force:
 		case onboard.FromNode(settings.Dirs), onboard.Done(settings.Dirs):
-			notes := append(nodeNotes(settings), "This home is set up. `qwenaudio init --force` goes through the first run again.")
+			notes := append(nodeNotes(settings), lang.Text("This home is set up. `qwenaudio init --force` goes through the first run again."))
 			_, err = fmt.Println(plain.Text(strings.Join(notes, "\n")))
 			return err
 		}
@@ -74,13 +75,17 @@ func acceptDefaults(settings *config.Config, asJSON bool) error {
 	}
 	where := func(host string) string {
 		if host == onboard.Here {
-			return "this machine"
+			return lang.Text("this machine")
 		}
 		return host
 	}
 	return printTable(os.Stdout, [][]string{
-		{"Settings", settings.Dirs.File()}, {"Voice", values.Provider()}, {"Speech goes to", where(reach.Audio)}, {"Text goes to", where(reach.Text)},
-		{"Memory updates", where(reach.Memory)}, {"Web search", reach.Search},
+		{lang.Text("Settings"), settings.Dirs.File()},
+		{lang.Text("Voice"), values.Provider()},
+		{lang.Text("Speech goes to"), where(reach.Audio)},
+		{lang.Text("Text goes to"), where(reach.Text)},
+		{lang.Text("Memory updates"), where(reach.Memory)},
+		{lang.Text("Web search"), reach.Search},
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/logging"
 	"qwenaudio/internal/plain"
 )
@@ -36,7 +37,7 @@ func logsCommand(flags *pflag.FlagSet) action {
 		lines, reader, err := logging.Tail(dir, *count)
 		defer reader.Close()
 		if err == nil && len(lines) == 0 && *count > 0 {
-			fmt.Fprintf(os.Stderr, "Nothing has been logged in %s.\n", plain.Line(dir))
+			lang.Fprintf(os.Stderr, "Nothing has been logged in %s.\n", plain.Line(dir))
 		}
 		for {
 			if err = cmp.Or(printLog(lines, *asJSON), err); err != nil || !*follow {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/memory"
 )
@@ -68,17 +69,17 @@ func memoryShowCommand(flags *pflag.FlagSet) action {
 func printMemory(all api.Memory) {
 	var parts []string
 	for _, document := range all.Documents {
-		lines, heading := []string{fmt.Sprintf("%s  %d of %d characters", document.Path, document.Used, document.Limit)}, ""
+		lines, heading := []string{lang.Sprintf("%s  %d of %d characters", document.Path, document.Used, document.Limit)}, ""
 		for _, entry := range document.Entries {
 			if entry.Heading != heading && entry.Heading != "" {
 				lines = append(lines, "  "+entry.Heading+":")
 			}
-			lines, heading = append(lines, "  "+strings.ReplaceAll(entry.Text, "\n", "\n  ")+mark(entry.New, "new")), entry.Heading
+			lines, heading = append(lines, "  "+strings.ReplaceAll(entry.Text, "\n", "\n  ")+mark(entry.New, lang.Text("new"))), entry.Heading
 		}
 		parts = append(parts, strings.Join(lines, "\n"))
 	}
 	for _, list := range all.Lists {
-		parts = append(parts, strings.Join(append([]string{fmt.Sprintf("%s  %d of %d items", list.Name, len(list.Items), list.Limit)}, list.Items...), "\n  - "))
+		parts = append(parts, strings.Join(append([]string{lang.Sprintf("%s  %d of %d items", list.Name, len(list.Items), list.Limit)}, list.Items...), "\n  - "))
 	}
 	fmt.Println(plain.Text(strings.Join(parts, "\n\n")))
 }
@@ -171,7 +172,7 @@ func memoryEraseCommand(flags *pflag.FlagSet) action {
 		if r.asJSON {
 			return printJSON(entry)
 		}
-		fmt.Println("Erased:", plain.Line(entry.Text))
+		lang.Printf("Erased: %s\n", plain.Line(entry.Text))
 		return nil
 	})
 }
@@ -184,9 +185,9 @@ func (r memoryRun) report(change api.MemoryChange, err error) error {
 	case r.asJSON:
 		return printJSON(change)
 	case change.ID == 0:
-		fmt.Println("Nothing changed.")
+		lang.Printf("Nothing changed.\n")
 	default:
-		fmt.Printf("Change %d to %s:\n", change.ID, plain.Line(placeName(change.Document, change.List)))
+		lang.Printf("Change %d to %s:\n", change.ID, plain.Line(placeName(change.Document, change.List)))
 		printLines(change)
 	}
 	return nil
@@ -194,7 +195,7 @@ func (r memoryRun) report(change api.MemoryChange, err error) error {
 
 func placeName(document, list string) string {
 	if list != "" {
-		return "the list " + list
+		return lang.Sprintf("the list %s", list)
 	}
 	return strings.ToUpper(document) + ".md"
 }

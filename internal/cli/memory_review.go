@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/textfile"
 )
@@ -30,7 +31,7 @@ func memoryLogCommand(flags *pflag.FlagSet) action {
 			return printJSON(changes)
 		}
 		if len(changes) == 0 {
-			fmt.Println("Memory has not changed yet.")
+			lang.Printf("Memory has not changed yet.\n")
 		}
 		for _, change := range changes {
 			printChange(change, *diff)
@@ -43,11 +44,11 @@ func memoryLogCommand(flags *pflag.FlagSet) action {
 }
 
 func printChange(change api.MemoryChange, diff bool) {
-	fmt.Printf("%d  %s  %s  by %s%s%s%s\n", change.ID, time.UnixMilli(change.At).Format("2006-01-02 15:04"),
-		plain.Line(placeName(change.Document, change.List)), plain.Line(change.Author),
-		mark(change.Undoes != 0, "undoes "+strconv.Itoa(change.Undoes)), mark(change.Undone, "undone"), mark(change.New, "new"))
+	lang.Printf("%d  %s  %s  by %s%s%s%s\n", change.ID, time.UnixMilli(change.At).Format("2006-01-02 15:04"),
+		plain.Line(placeName(change.Document, change.List)), lang.Text(plain.Line(change.Author)),
+		mark(change.Undoes != 0, lang.Sprintf("undoes %d", change.Undoes)), mark(change.Undone, lang.Text("undone")), mark(change.New, lang.Text("new")))
 	if change.Words != "" {
-		fmt.Printf("  from “%s”\n", plain.Line(change.Words))
+		lang.Printf("  from “%s”\n", plain.Line(change.Words))
 	}
 	if diff {
 		fmt.Println(plain.Text(change.Diff))
@@ -93,7 +94,7 @@ func memoryTidyCommand(flags *pflag.FlagSet) action {
 		}
 		fmt.Print(plain.Text(tidying.Diff))
 		if !confirm(ctx, "Write this? It can be undone.") {
-			fmt.Fprintln(os.Stderr, "Nothing was written.")
+			lang.Fprintf(os.Stderr, "Nothing was written.\n")
 			return nil
 		}
 		return r.report(r.AcceptTidying(ctx, tidying))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -126,11 +127,11 @@ func printFindings(entries []finding, past []api.Recollection) error {
 		rows = append(rows, []string{entry.place(), strings.TrimPrefix(entry.Text, "- ")})
 	}
 	for _, passage := range past {
-		place := fmt.Sprintf("%s %s %s", time.UnixMilli(passage.At).Format(time.DateOnly), passage.Kind, passage.Source)
+		place := fmt.Sprintf("%s %s %s", time.UnixMilli(passage.At).Format(time.DateOnly), lang.Text(passage.Kind), passage.Source)
 		rows = append(rows, []string{place, plain.Clip(plain.Line(passage.Text), 200)})
 	}
 	if len(rows) == 0 {
-		fmt.Fprintln(os.Stderr, "Nothing was found.")
+		lang.Fprintf(os.Stderr, "Nothing was found.\n")
 	}
 	return printTable(os.Stdout, rows)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/logging"
 	"qwenaudio/internal/models"
 	"qwenaudio/internal/plain"
@@ -51,13 +52,13 @@ func modelsListCommand(flags *pflag.FlagSet) action {
 		if *asJSON {
 			return printJSON(listing)
 		}
-		sets := [][]string{{"SET", "SIZE", "STATE", "ABOUT"}}
+		sets := [][]string{headings("SET", "SIZE", "STATE", "ABOUT")}
 		for _, offer := range listing.Sets {
 			state := installState(offer.Installed, offer.InUse)
 			if offer.Recommended {
-				state = strings.TrimPrefix(state+", recommended", "-, ")
+				state = strings.TrimPrefix(state+", "+lang.Text("recommended"), "-, ")
 			}
-			sets = append(sets, []string{offer.Set, size(offer.Size), state, offer.Summary})
+			sets = append(sets, []string{offer.Set, size(offer.Size), state, lang.Text(offer.Summary)})
 		}
 		if err := printTable(os.Stdout, sets); err != nil {
 			return err
@@ -68,9 +69,9 @@ func modelsListCommand(flags *pflag.FlagSet) action {
 }
 
 func printParts(to *os.File, parts []models.Part) error {
-	rows := [][]string{{"PART", "KIND", "SIZE", "STATE", "LICENCE", "FROM"}}
+	rows := [][]string{headings("PART", "KIND", "SIZE", "STATE", "LICENCE", "FROM")}
 	for _, part := range parts {
-		rows = append(rows, []string{part.Name, string(part.Kind), size(part.Size), installState(part.Installed, part.InUse), cmp.Or(part.Licence, "?"), part.Source})
+		rows = append(rows, []string{part.Name, lang.Text(string(part.Kind)), size(part.Size), installState(part.Installed, part.InUse), cmp.Or(lang.Text(part.Licence), "?"), part.Source})
 	}
 	return printTable(to, rows)
 }
@@ -78,9 +79,9 @@ func printParts(to *os.File, parts []models.Part) error {
 func installState(installed, inUse bool) string {
 	switch {
 	case installed && inUse:
-		return "in use"
+		return lang.Text("in use")
 	case installed:
-		return "installed"
+		return lang.Text("installed")
 	}
 	return "-"
 }
@@ -107,10 +108,10 @@ func modelsRemoveCommand(*pflag.FlagSet) action {
 				return err
 			}
 			if len(removal.Removed) > 0 {
-				fmt.Printf("Deleted %s, which frees %s.\n", plain.Line(strings.Join(removal.Removed, ", ")), models.FormatSize(removal.Freed))
+				lang.Printf("Deleted %s, which frees %s.\n", plain.Line(strings.Join(removal.Removed, ", ")), models.FormatSize(removal.Freed))
 			}
 			if len(removal.Kept) > 0 {
-				fmt.Printf("Kept %s, which another set needs.\n", plain.Line(strings.Join(removal.Kept, ", ")))
+				lang.Printf("Kept %s, which another set needs.\n", plain.Line(strings.Join(removal.Kept, ", ")))
 			}
 		}
 		return nil

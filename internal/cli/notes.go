@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/memory"
 )
@@ -45,10 +46,10 @@ func notesListCommand(flags *pflag.FlagSet) action {
 		case r.asJSON:
 			return printJSON(lists)
 		case len(lists) == 0:
-			fmt.Println("There is no list yet. `qwenaudio notes add LIST ITEM` makes one.")
+			lang.Printf("There is no list yet. `qwenaudio notes add LIST ITEM` makes one.\n")
 			return nil
 		}
-		rows := [][]string{{"ITEMS", "LIST"}}
+		rows := [][]string{headings("ITEMS", "LIST")}
 		for _, list := range lists {
 			rows = append(rows, []string{strconv.Itoa(len(list.Items)), list.Name})
 		}
@@ -96,16 +97,16 @@ func listCommand(verb string, call memoryCall) func(*pflag.FlagSet) action {
 }
 
 func printListResult(verb string, result api.ListResult) {
-	say := func(what string, items []string) {
+	say := func(format string, items []string) {
 		if len(items) > 0 {
-			fmt.Println(plain.Line(what + " " + result.List + ": " + strings.Join(items, ", ")))
+			fmt.Println(plain.Line(lang.Sprintf(format, result.List, strings.Join(items, ", "))))
 		}
 	}
-	say("Added to", result.Added)
-	say("Already on", result.Duplicates)
-	say("Removed from", result.Removed)
+	say("Added to %s: %s", result.Added)
+	say("Already on %s: %s", result.Duplicates)
+	say("Removed from %s: %s", result.Removed)
 	if verb == "drop" && result.Status == memory.ListOK {
-		fmt.Println("Deleted", plain.Line(result.List))
+		lang.Printf("Deleted %s\n", plain.Line(result.List))
 	}
 }
 

@@ -1,16 +1,16 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -34,17 +34,44 @@ func printJSON(value any) error {
 
 // printTable writes rows in columns.
 func printTable(to *os.File, rows [][]string) error {
-	buffered := bufio.NewWriter(to) // a table writes each cell by itself
-	table := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = plain.Line(cell)
+			row[i] = plain.Line(cell)
 		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	_ = table.Flush() // the buffer keeps the error
-	return buffered.Flush()
+	_, err := to.WriteString(columns(rows))
+	return err
+}
+
+// columns lines the cells up by their width on the screen. A row's last cell widens no column.
+func columns(rows [][]string) string {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			widths[i] = max(widths[i], ansi.StringWidth(cell))
+		}
+	}
+	var table strings.Builder
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			table.WriteString(pad(cell, widths[i]+2))
+		}
+		table.WriteString(row[len(row)-1] + "\n")
+	}
+	return table.String()
+}
+
+// pad is %-*s for text that may hold wide characters.
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
+}
+
+// headings are a table's first row, in the user's language.
+func headings(names ...string) []string {
+	for i, name := range names {
+		names[i] = lang.Text(name)
+	}
+	return names
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/pflag"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/models"
 	"qwenaudio/internal/plain"
 )
@@ -40,7 +41,10 @@ func modelsPullCommand(flags *pflag.FlagSet) action {
 			}
 			result, err := s.pull(ctx, name, options)
 			if meter.clear(); err != nil {
-				return fmt.Errorf("%w%s", err, s.offerNext(name, "\nThe next set to try: "))
+				if next := s.setAfter(name); next != "" {
+					return fmt.Errorf("%w\nThe next set to try: qwenaudio models pull %s", err, next)
+				}
+				return err
 			}
 			s.report(name, result)
 		}
@@ -55,8 +59,8 @@ func (s shelf) pull(ctx context.Context, name string, options models.PullOptions
 	return s.store.PullNamed(ctx, name, s.choice, options)
 }
 
-// offerNext words the command that pulls the set after the named one, if there is one.
-func (s shelf) offerNext(name, lead string) string {
+// setAfter is the set to offer instead of the named one, if there is one.
+func (s shelf) setAfter(name string) string {
 	offers := s.store.Offers(s.choice)
 	at := 0
 	if name = cmp.Or(name, s.choice.Set); name != "" {
@@ -65,22 +69,24 @@ func (s shelf) offerNext(name, lead string) string {
 	if at < 0 || at+1 >= len(offers) {
 		return ""
 	}
-	return lead + "qwenaudio models pull " + offers[at+1].Set
+	return offers[at+1].Set
 }
 
 func (s shelf) report(name string, result models.Result) {
 	for _, note := range result.Notes {
-		fmt.Fprintln(os.Stderr, plain.Line(note))
+		fmt.Fprintln(os.Stderr, lang.Text(plain.Line(note)))
 	}
-	fmt.Printf("%s is ready.\n", plain.Line(cmp.Or(name, result.Kit.Set)))
+	lang.Printf("%s is ready.\n", plain.Line(cmp.Or(name, result.Kit.Set)))
 	if result.FirstToken > 0 {
-		fmt.Printf("Its language model starts to answer in %v.\n", result.FirstToken.Round(time.Millisecond))
+		lang.Printf("Its language model starts to answer in %v.\n", result.FirstToken.Round(time.Millisecond))
 	}
-	if result.Slow {
-		fmt.Println("That is slow for a conversation." + s.offerNext(result.Kit.Set, " For a smaller set: "))
+	if next := s.setAfter(result.Kit.Set); result.Slow && next != "" {
+		lang.Printf("That is slow for a conversation. For a smaller set: qwenaudio models pull %s\n", next)
+	} else if result.Slow {
+		lang.Printf("That is slow for a conversation.\n")
 	}
 	if result.Kit.Trial {
-		fmt.Println("It is only for trying things out: its language model knows very little.")
+		lang.Printf("It is only for trying things out: its language model knows very little.\n")
 	}
 }
 
@@ -104,7 +110,7 @@ func (m *pullMeter) show(progress models.Progress) {
 		m.clear()
 		complain("the download has stalled: to go on from a mirror, press Ctrl-C and add --mirror")
 	}
-	step := plain.Line(string(progress.Stage) + " " + progress.Item)
+	step := plain.Line(lang.Text(string(progress.Stage)) + " " + progress.Item)
 	if !m.live {
 		if step != m.step {
 			fmt.Fprintln(os.Stderr, step)
@@ -115,9 +121,9 @@ func (m *pullMeter) show(progress models.Progress) {
 	if progress.Total > 0 {
 		const cells = 20
 		full := int(min(progress.Done, progress.Total) * cells / progress.Total)
-		bar := fmt.Sprintf("%s%s %3d%% of %s", strings.Repeat("█", full), strings.Repeat("░", cells-full), progress.Done*100/progress.Total, size(progress.Total))
+		bar := lang.Sprintf("%s%s %3d%% of %s", strings.Repeat("█", full), strings.Repeat("░", cells-full), progress.Done*100/progress.Total, size(progress.Total))
 		if progress.Remaining > 0 {
-			bar += fmt.Sprintf(", %v left", progress.Remaining.Round(time.Second))
+			bar += lang.Sprintf(", %v left", progress.Remaining.Round(time.Second))
 		}
 		step = bar + "  " + step
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/session/tools/external"
 	"qwenaudio/session/tools/external/toolfile"
@@ -64,7 +65,7 @@ func toolsAddCommand(flags *pflag.FlagSet) action {
 			return printJSON(listing)
 		}
 		listing.print(len(listing.Tools) <= briefListing)
-		fmt.Printf("\nAdded to %s. Turn tools on with `qwenaudio tools enable %s TOOL…`.\n", file.Path, name)
+		lang.Printf("\nAdded to %s. Turn tools on with `qwenaudio tools enable %s TOOL…`.\n", file.Path, name)
 		return nil
 	})
 }
@@ -140,7 +141,7 @@ func toolEditCommand(flags *pflag.FlagSet, edit func(context.Context, toolbox, t
 		if *asJSON {
 			return printJSON(done)
 		}
-		fmt.Println(plain.Line(strings.Join(operands, " ") + ": " + done.State))
+		fmt.Println(plain.Line(strings.Join(operands, " ") + ": " + lang.Text(done.State)))
 		return nil
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/session/tools/external"
 	"qwenaudio/session/tools/external/toolfile"
@@ -98,7 +99,7 @@ func printListings(listings []serverListing, whole, asJSON bool) error {
 		return printJSON(listings)
 	}
 	if len(listings) == 0 {
-		fmt.Print(`No MCP server or API has been added. Add one in any of these ways:
+		lang.Printf(`No MCP server or API has been added. Add one in any of these ways:
   qwenaudio tools add NAME -- COMMAND ARGUMENTS…
   qwenaudio tools add NAME https://example.com/mcp
   qwenaudio tools add NAME --openapi FILE
@@ -119,16 +120,16 @@ func (l serverListing) print(whole bool) {
 	if whole {
 		shown = l.Tools
 	}
-	state := fmt.Sprintf("%d of %d tools on", on, len(l.Tools))
+	state := lang.Sprintf("%d of %d tools on", on, len(l.Tools))
 	switch {
 	case l.Problem != "" && len(l.Tools) == 0:
-		state = l.Problem
+		state = lang.Text(l.Problem)
 	case l.Problem != "":
-		state += "; " + l.Problem
+		state += "; " + lang.Text(l.Problem)
 	case !l.Enabled:
-		state = "off; `qwenaudio tools enable " + l.Name + "` turns it on"
+		state = lang.Sprintf("off; `qwenaudio tools enable %s` turns it on", l.Name)
 	case !whole:
-		state += "; `qwenaudio tools list " + l.Name + "` shows them all"
+		state += lang.Sprintf("; `qwenaudio tools list %s` shows them all", l.Name)
 	}
 	fmt.Println(plain.Line(fmt.Sprintf("%s (%s): %s", l.Name, l.Kind, state)))
 	width := 0
@@ -136,8 +137,8 @@ func (l serverListing) print(whole bool) {
 		width = max(width, min(len(tool.Name), widestName))
 	}
 	for _, tool := range shown {
-		about, _, _ := strings.Cut(cmp.Or(tool.Problem, tool.Description), "\n")
-		fmt.Printf("  %-*s  %-14s  %s\n", width, plain.Line(tool.Name), toolState(tool), plain.Clip(plain.Line(about), 60))
+		about, _, _ := strings.Cut(cmp.Or(lang.Text(tool.Problem), tool.Description), "\n")
+		fmt.Printf("  %-*s  %s  %s\n", width, plain.Line(tool.Name), pad(lang.Text(toolState(tool)), 14), plain.Clip(plain.Line(about), 60))
 	}
 }
 
@@ -166,6 +167,6 @@ func (b toolbox) describe(ctx context.Context, server toolfile.Server, name stri
 	}
 	var schema bytes.Buffer
 	_ = json.Indent(&schema, tool.Schema, "", "  ") // it was checked
-	fmt.Println(plain.Text(fmt.Sprintf("%s: %s\n\n%s\n\n%s", tool.Name, toolState(tool), tool.Description, &schema)))
+	fmt.Println(plain.Text(fmt.Sprintf("%s: %s\n\n%s\n\n%s", tool.Name, lang.Text(toolState(tool)), tool.Description, &schema)))
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 )
 
 // commandTree turns the table into Cobra's commands.
@@ -53,6 +54,7 @@ func commandTree() *cobra.Command {
 	root.AddCommand(&cobra.Command{Use: "man", Short: "Print the man page", Args: cobra.NoArgs, RunE: printManPage})
 	root.InitDefaultCompletionCmd()
 	describe(root)
+	translate(root)
 	return root
 }
 
@@ -112,7 +114,7 @@ func flagError(c *cobra.Command, err error) error {
 			names = append(names, "--"+flag.Name)
 		}
 	})
-	return wrongCallf("%w%s", err, didYouMean("--"+unknown.GetSpecifiedName(), names))
+	return wrongCallf("%s%s", lang.Text(err.Error()), didYouMean("--"+unknown.GetSpecifiedName(), names))
 }
 
 // didYouMean is the end of a complaint about word; empty if no name is like it.
@@ -124,7 +126,7 @@ func didYouMean(word string, names []string) string {
 			distance = 1
 		}
 		if distance < least {
-			guess, least = fmt.Sprintf(": did you mean %s?", name), distance
+			guess, least = lang.Sprintf(": did you mean %s?", name), distance
 		}
 	}
 	return guess
@@ -139,7 +141,7 @@ func completions(name string) cobra.CompletionFunc {
 		for setting := range config.All {
 			switch {
 			case len(operands) == 0:
-				offers = append(offers, cobra.CompletionWithDesc(setting.Name, setting.Help))
+				offers = append(offers, cobra.CompletionWithDesc(setting.Name, lang.Text(setting.Help)))
 			case len(operands) == 1 && operands[0] == setting.Name && name == "config set":
 				offers = setting.Choices()
 			}
@@ -155,10 +157,10 @@ func printManPage(c *cobra.Command, _ []string) error {
 	}
 	var settings strings.Builder
 	for setting := range config.All {
-		fmt.Fprintf(&settings, "* %s: %s\n", setting.Name, strings.ReplaceAll(setting.Help, "`", ""))
+		fmt.Fprintf(&settings, "* %s: %s\n", setting.Name, strings.ReplaceAll(lang.Text(setting.Help), "`", ""))
 	}
-	page = page.WithLongDescription("It answers with sources, gives real work to coding agents in the background, and keeps its memory in Markdown.").
-		WithSection("Environment", "Settings are read from the environment, and from the file whose path qwenaudio config prints.\n"+settings.String())
+	page = page.WithLongDescription(lang.Text("It answers with sources, gives real work to coding agents in the background, and keeps its memory in Markdown.")).
+		WithSection(lang.Text("Environment"), lang.Text("Settings are read from the environment, and from the file whose path qwenaudio config prints.\n")+settings.String())
 	_, err = fmt.Println(page.Build(roff.NewDocument()))
 	return err
 }

@@ -19,6 +19,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/logging"
 	"qwenaudio/internal/onboard"
 	"qwenaudio/session/local"
@@ -86,7 +87,7 @@ func (s screen) restarted(ctx context.Context, restart tui.Restart) (screen, err
 		return next, err
 	}
 	if err := stopIfIdle(ctx, next.gateway); err != nil {
-		next.notes = []string{fmt.Sprintf(wordsOfHome().Stayed, err)}
+		next.notes = []string{fmt.Sprintf(wordsOfHome().Stayed, lang.Text(err.Error()))}
 	}
 	return next, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/usage"
 )
 
@@ -41,11 +42,11 @@ func usageCommand(flags *pflag.FlagSet) action {
 		case *asJSON:
 			return printJSON(append([]usage.Total{}, all...))
 		case len(all) == 0:
-			fmt.Println("No model has been called yet.")
+			lang.Printf("No model has been called yet.\n")
 		case len(recent) == 0:
-			fmt.Printf("No model has been called since %s. --days N looks further back.\n", all[len(all)-1].Day)
+			lang.Printf("No model has been called since %s. --days N looks further back.\n", all[len(all)-1].Day)
 		default:
-			table, chart := usage.Table(recent, usage.English(), screenWidth()), usage.Chart(recent, usage.English(), min(*days, chartDays), today)
+			table, chart := usage.Table(recent, usage.Headings(), screenWidth()), usage.Chart(recent, usage.Headings(), min(*days, chartDays), today)
 			fmt.Printf("%s\n\n%s\n", strings.Join(table, "\n"), strings.Join(chart, "\n"))
 		}
 		return nil

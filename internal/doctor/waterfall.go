@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -28,7 +29,7 @@ type span struct {
 func (t Turn) Waterfall() []string {
 	heading, start := []string{t.Released.Local().Format(time.DateTime), t.ID, t.Provider, t.Origin}, "sent"
 	if t.RecordedMs > 0 {
-		heading, start = append(heading, fmt.Sprintf("%.1f s of speech", float64(t.RecordedMs)/1000)), "release"
+		heading, start = append(heading, lang.Sprintf("%.1f s of speech", float64(t.RecordedMs)/1000)), "release"
 	}
 	lines := []string{plain.Line(strings.Join(slices.DeleteFunc(heading, func(part string) bool { return part == "" }), " · "))}
 	spans := append([]span{{label: start}}, t.spans()...)
@@ -37,7 +38,7 @@ func (t Turn) Waterfall() []string {
 		column := func(ms int) int { return min(max(int(float64(ms)/float64(longest)*barWidth), 0), barWidth) }
 		from := min(column(s.from), barWidth-1)
 		bar := cmp.Or(strings.Repeat(s.fill, max(column(s.to)-from, 0)), "▏")
-		label := ansi.Truncate(plain.Line(s.label), labelWidth, "…")
+		label := ansi.Truncate(plain.Line(lang.Text(s.label)), labelWidth, "…")
 		lines = append(lines, fmt.Sprintf("  %s%s %6d ms  %s%s", label, strings.Repeat(" ", labelWidth-ansi.StringWidth(label)), s.to, strings.Repeat(" ", from), bar))
 	}
 	return lines
@@ -60,9 +61,9 @@ func (t Turn) spans() (spans []span) {
 	stage("first token", t.FirstTokenMs)
 	stage("first sound", t.FirstSoundMs)
 	for _, tool := range t.Tools {
-		label := "tool " + tool.Name
+		label := lang.Sprintf("tool %s", tool.Name)
 		if tool.Failed {
-			label = "failed " + tool.Name
+			label = lang.Sprintf("failed %s", tool.Name)
 		}
 		spans = append(spans, span{label, tool.StartMs, tool.StartMs + tool.DurationMs, "▒"})
 	}

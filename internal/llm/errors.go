@@ -51,7 +51,7 @@ func refusal(err error) (status int, message string) {
 func (e Endpoint) explain(kind string, err error, withTools bool) error {
 	who := "the " + kind + " model " + e.Model
 	if address, parseErr := url.Parse(e.BaseURL); parseErr == nil {
-		who += " at " + address.Host
+		who = fmt.Sprintf("the %s model %s at %s", kind, e.Model, address.Host)
 	}
 	status, message := refusal(err)
 	if e.APIKey != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -21,12 +22,14 @@ type Words struct {
 	Tokens, Audio, Peak string
 }
 
-// English are the command line's words.
-func English() Words {
+// Headings are the command line's words.
+func Headings() Words {
 	return Words{
-		Day: "DAY", Model: "MODEL", Role: "ROLE", Calls: "CALLS",
-		TokensIn: "TOKENS IN", AudioIn: "AUDIO IN", Cached: "CACHED", TokensOut: "TOKENS OUT", AudioOut: "AUDIO OUT",
-		Heard: "HEARD", Spoken: "SPOKEN", Total: "Total", Tokens: "Tokens", Audio: "Audio", Peak: "peak %s",
+		Day: lang.Text("DAY"), Model: lang.Text("MODEL"), Role: lang.Text("ROLE"), Calls: lang.Text("CALLS"),
+		TokensIn: lang.Text("TOKENS IN"), AudioIn: lang.Text("AUDIO IN"),
+		Cached: lang.Text("CACHED"), TokensOut: lang.Text("TOKENS OUT"), AudioOut: lang.Text("AUDIO OUT"),
+		Heard: lang.Text("HEARD"), Spoken: lang.Text("SPOKEN"), Total: lang.Text("Total"),
+		Tokens: lang.Text("Tokens"), Audio: lang.Text("Audio"), Peak: lang.Text("peak %s"),
 	}
 }
 
@@ -57,7 +60,7 @@ func Table(totals []Total, w Words, width int) []string {
 	for _, total := range totals {
 		all.add(total.Sum)
 		for _, share := range total.Roles {
-			rows = append(rows, share.row(total.Day, plain.Line(total.Model), plain.Line(share.Role)))
+			rows = append(rows, share.row(total.Day, plain.Line(total.Model), lang.Text(plain.Line(share.Role))))
 		}
 	}
 	rows = append(rows, all.row(w.Total, "", ""))

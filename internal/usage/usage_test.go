@@ -1,6 +1,7 @@
 package usage_test
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -37,7 +38,7 @@ func TestUseIsSummedByDayModelAndRole(t *testing.T) {
 		"Audio   ···········█  peak 1:01:40",
 		"        02-19  03-02",
 	}
-	if diff := cmp.Diff(want, append(usage.Table(recent, usage.English(), 80), usage.Chart(recent, usage.English(), 12, today)...)); diff != "" {
+	if diff := cmp.Diff(want, append(usage.Table(recent, usage.Headings(), 80), usage.Chart(recent, usage.Headings(), 12, today)...)); diff != "" {
 		t.Error(diff)
 	}
 	_, _ = safefile.Append(strings.Replace(path, ".jsonl", "-audio.jsonl", 1), []byte(`{"version":2}`))

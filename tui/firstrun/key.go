@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/onboard"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -116,7 +117,7 @@ func (s *keyStep) body(width, _ int) []string {
 	case s.trial != nil:
 		return slices.Concat(s.field(width), marked(t.Accent, "◌ ", fmt.Sprintf(w.Trying, host), width))
 	case s.problem != "":
-		return slices.Concat(s.field(width), marked(t.Danger, "✕ ", s.problem, width))
+		return slices.Concat(s.field(width), marked(t.Danger, "✕ ", lang.Text(s.problem), width))
 	}
 	return slices.Concat(s.field(width), theme.Wrap(t.Muted, w.Source[values.Provider()]+"\n"+fmt.Sprintf(w.About, host), width))
 }

@@ -8,6 +8,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -82,7 +83,7 @@ func (s *nameStep) update(msg tea.Msg) tea.Cmd {
 
 func (s *nameStep) body(width, _ int) []string {
 	if s.problem != "" {
-		return slices.Concat(s.field(width), marked(s.theme.Danger, "✕ ", s.problem, width))
+		return slices.Concat(s.field(width), marked(s.theme.Danger, "✕ ", lang.Text(s.problem), width))
 	}
 	return slices.Concat(s.field(width), theme.Wrap(s.theme.Muted, s.words.Name.About, width))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/audio"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -62,9 +63,9 @@ func (s *soundStep) verdict(width int) []string {
 	case in.Fault == audio.NoDevice:
 		return warn(faults.NoMicrophone)
 	case in.Fault == audio.OpenFailed:
-		return warn(fmt.Sprintf(faults.OpenFailed, faults.Microphone, in.Device, in.Detail))
+		return warn(fmt.Sprintf(faults.OpenFailed, faults.Microphone, in.Device, lang.Text(in.Detail)))
 	case out.Fault == audio.OpenFailed:
-		return warn(fmt.Sprintf(faults.OpenFailed, faults.Speaker, out.Device, out.Detail))
+		return warn(fmt.Sprintf(faults.OpenFailed, faults.Speaker, out.Device, lang.Text(out.Detail)))
 	case out.Fault == audio.NoDevice:
 		return warn(faults.NoSpeaker)
 	case s.take == nil:

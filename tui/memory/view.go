@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -137,8 +138,8 @@ func (m *Model) warnings(width int) (lines []string) {
 		}
 	}
 	s := m.section()
-	add(m.theme.Danger, m.problem)
-	add(m.theme.Danger, s.file.Problem)
+	add(m.theme.Danger, lang.Text(m.problem))
+	add(m.theme.Danger, lang.Text(s.file.Problem))
 	if s.document != "" && s.percent() >= nearlyFull && !m.searchingAll() {
 		add(m.theme.Warning, fmt.Sprintf(m.words.NearlyFull, s.percent(), m.key(keys.Tidy)))
 	}

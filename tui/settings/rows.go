@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/tui/theme"
 )
 
@@ -27,14 +28,14 @@ func (r row) id() string {
 func (m *Model) rows() (rows []row) {
 	for _, explained := range m.config.Explain("") {
 		r := row{Explanation: explained, theirs: m.options.Remote && !isClients(explained.Setting)}
-		r.Section = cmp.Or(m.words.Sections[r.Section], r.Section)
+		r.Section, r.Help = cmp.Or(m.words.Sections[r.Section], r.Section), lang.Text(r.Help)
 		if r.theirs {
 			r.Value, r.Shadows = "", nil
 		}
 		rows = append(rows, r)
 	}
 	for _, idle := range m.config.Idle() {
-		rows = append(rows, row{idle: &idle, Explanation: config.Explanation{Name: idle.Key, Section: m.words.NoEffect, Layer: idle.Layer, Help: idle.Reason}})
+		rows = append(rows, row{idle: &idle, Explanation: config.Explanation{Name: idle.Key, Section: m.words.NoEffect, Layer: idle.Layer, Help: lang.Text(idle.Reason)}})
 	}
 	return rows
 }
@@ -42,7 +43,7 @@ func (m *Model) rows() (rows []row) {
 func (m *Model) searchText(r row) string {
 	words := []string{r.Name, r.Section, r.Help, r.Value, m.layer(r)}
 	if r.Setting != nil {
-		words = append(append(words, sectionOf(r.Setting), r.Layer), r.Setting.Aliases...)
+		words = append(append(words, sectionOf(r.Setting), r.Setting.Help, r.Layer), r.Setting.Aliases...)
 	}
 	return strings.Join(words, " ")
 }

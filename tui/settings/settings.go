@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/onboard"
 	"qwenaudio/internal/usage"
 	"qwenaudio/tui/keys"
@@ -129,7 +130,7 @@ func (m *Model) take(news loaded) tea.Cmd {
 	m.list.Set(m.rows())
 	var cmds []tea.Cmd
 	if problems := m.config.Problems; len(problems) > 0 {
-		m.warning = fmt.Sprintf(m.words.Held, problems[0])
+		m.warning = fmt.Sprintf(m.words.Held, lang.Text(problems[0].Error()))
 	} else if !maps.Equal(m.config.Values, m.applied.Values) || !maps.Equal(m.config.Environment, m.applied.Environment) {
 		cmds = append(cmds, widget.Send(Changed{m.config}))
 	}

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/usage"
 	"qwenaudio/tui/theme"
@@ -58,7 +59,7 @@ func (m *Model) usageLines(width int) []string {
 	case l.counted == nil:
 		return nil
 	case l.err != nil:
-		return theme.Wrap(t.Danger, plain.Line(l.err.Error()), width)
+		return theme.Wrap(t.Danger, plain.Line(lang.Text(l.err.Error())), width)
 	case len(l.totals) == 0:
 		return theme.Wrap(t.Muted, m.words.NoUsage, width)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/widget"
@@ -153,7 +154,7 @@ func (m *Model) detail(width int) []string {
 	case r.idle != nil:
 		say(t.Warning, fmt.Sprintf(w.From, m.place(r.idle.Source, "")))
 	case r.Problem != "":
-		say(t.Danger, r.Problem)
+		say(t.Danger, lang.Text(r.Problem))
 	case r.Layer != config.DefaultLayer && source.Key != r.Name && r.Layer != config.FlagLayer:
 		say(t.Muted, fmt.Sprintf(w.FromAlias, m.place(source, ""), source.Key))
 	case r.Layer != config.DefaultLayer:

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/assets"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/models"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -151,7 +152,7 @@ func (m *Model) follow(news tea.Msg) tea.Cmd {
 	case models.Progress:
 		m.progressed(news)
 	case confirmation:
-		m.ask(question{text: news.question, answer: func(yes bool) tea.Cmd {
+		m.ask(question{text: lang.Text(news.question), answer: func(yes bool) tea.Cmd {
 			news.reply <- yes
 			return nil
 		}})
@@ -184,7 +185,7 @@ func (m *Model) progressed(now models.Progress) {
 }
 
 func (m *Model) failed(err error) tea.Cmd {
-	m.problem, m.armed = fmt.Sprintf(m.text.Setup.Failed, m.offers[m.selected].Set, err), false
+	m.problem, m.armed = fmt.Sprintf(m.text.Setup.Failed, m.offers[m.selected].Set, lang.Text(err.Error())), false
 	if next := m.nextSmaller(); next >= 0 {
 		m.selected, m.remark = next, fmt.Sprintf(m.text.Setup.TryNext, m.offers[next].Set)
 	}

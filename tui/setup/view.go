@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/models"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
@@ -64,7 +65,7 @@ func (m *Model) offersView(width, height int) [][]string {
 	}
 	offer, messages := m.offers[m.selected], m.messages(width)
 	title := []string{t.Strong.Render(text.Title), t.Muted.Render(text.Intro)}
-	summary := theme.Hang("  ", theme.Wrap(lipgloss.NewStyle(), plain.Line(offer.Summary), width-2))
+	summary := theme.Hang("  ", theme.Wrap(lipgloss.NewStyle(), plain.Line(lang.Text(offer.Summary)), width-2))
 	parts, list := m.partsView(offer.Parts, width), m.listView(width)
 
 	const gaps = 3

@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -85,7 +86,7 @@ func (b *Browser) open() tea.Cmd {
 	}
 	return tea.Sequence(widget.Inform(fmt.Sprintf(text.Opening, address)), func() tea.Msg {
 		if err := browse(address); err != nil {
-			return widget.Warn(fmt.Sprintf(text.NoBrowser, err))()
+			return widget.Warn(fmt.Sprintf(text.NoBrowser, lang.Text(err.Error())))()
 		}
 		return nil
 	})

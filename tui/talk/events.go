@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/wire"
 )
@@ -68,9 +69,9 @@ func (m *Model) followTurn(e api.Event) {
 	case api.ResponseInterrupted:
 		m.transcript.Interrupt(e.TurnID)
 	case api.Warning:
-		m.transcript.Warn(e.Message)
+		m.transcript.Warn(lang.Text(e.Message))
 	case api.Error:
-		m.transcript.Fail(e.TurnID, e.Message)
+		m.transcript.Fail(e.TurnID, lang.Text(e.Message))
 		if e.TurnID == "" {
 			m.stopCompacting()
 		}
@@ -116,7 +117,7 @@ func (m *Model) serversChanged(servers []api.ToolServer) {
 		case "":
 			m.transcript.Note(fmt.Sprintf(m.text.Talk.ServerBack, server.Name))
 		default:
-			m.transcript.Warn(fmt.Sprintf(m.text.Talk.ServerBroken, server.Name, server.Problem))
+			m.transcript.Warn(fmt.Sprintf(m.text.Talk.ServerBroken, server.Name, lang.Text(server.Problem)))
 		}
 	}
 }
@@ -209,7 +210,7 @@ func (m *Model) lacksModels() bool { return m.voice.Code == api.ModelsMissing &&
 func (m *Model) obstacle() string {
 	switch {
 	case m.link == unreachable:
-		return fmt.Sprintf(m.text.Talk.Unreachable, m.linkError)
+		return fmt.Sprintf(m.text.Talk.Unreachable, lang.Text(m.linkError.Error()))
 	case m.link != connected || m.voice.Code != api.ModelsMissing:
 		return ""
 	case m.lacksModels():
@@ -220,9 +221,9 @@ func (m *Model) obstacle() string {
 
 func (m *Model) whyUnavailable() string {
 	if m.voice.Code == api.NetworkDown || m.voice.Code == api.ProviderRefused {
-		return m.voice.Message
+		return lang.Text(m.voice.Message)
 	}
-	return fmt.Sprintf(m.text.Talk.Unavailable, m.voice.Message)
+	return fmt.Sprintf(m.text.Talk.Unavailable, lang.Text(m.voice.Message))
 }
 
 // canSend reports whether a turn may begin. If not it says why, and has another try at the cause.

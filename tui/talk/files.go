@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/attach"
+	"qwenaudio/internal/lang"
 )
 
 const mostPaths = 200
@@ -62,7 +63,7 @@ func (m *Model) sendWithFiles(read filesRead) {
 	typedSince, kept := strings.CutPrefix(m.composer.Typed(), read.draft)
 	switch {
 	case read.err != nil:
-		m.warn(read.err.Error())
+		m.warn(lang.Text(read.err.Error()))
 	case kept && !m.talkKey.Recording():
 		m.ask(pick(read.onlyFiles, "", read.message), read.files)
 		m.composer.Set(read.draft)
@@ -74,7 +75,7 @@ func (m *Model) sendWithFiles(read filesRead) {
 func (m *Model) recordWithFiles(read filesRead) {
 	if read.err != nil {
 		m.Interrupt()
-		m.warn(read.err.Error())
+		m.warn(lang.Text(read.err.Error()))
 		return
 	}
 	m.line.Attach(read.turn, read.files)

@@ -8,6 +8,7 @@ import (
 
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
 )
@@ -157,7 +158,7 @@ func (m *Model) explain(direction audio.Direction, c audio.Condition) string {
 	}
 	switch c.Fault {
 	case audio.OpenFailed:
-		return fmt.Sprintf(text.OpenFailed, device, c.Device, c.Detail)
+		return fmt.Sprintf(text.OpenFailed, device, c.Device, lang.Text(c.Detail))
 	case audio.NameMissing:
 		return fmt.Sprintf(text.NameMissing, device, c.Wanted, c.Device)
 	case audio.NameAmbiguous:

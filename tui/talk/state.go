@@ -11,6 +11,7 @@ import (
 	"qwenaudio/audio"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/theme"
 )
@@ -120,7 +121,7 @@ func (m *Model) readying() string {
 // voiceFault tells the network's fault from the provider's. What to do about either is in the conversation.
 func (m *Model) voiceFault() []string {
 	t, text, provider := m.theme, &m.text.State, plain.Line(m.voice.Provider)
-	label, detail := text.Unavailable, plain.Line(m.voice.Message)
+	label, detail := text.Unavailable, plain.Line(lang.Text(m.voice.Message))
 	switch {
 	case m.lacksModels():
 		return []string{t.Warning.Render("○ " + text.NoModels)}

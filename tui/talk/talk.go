@@ -10,6 +10,7 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/tui/composer"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
@@ -171,7 +172,7 @@ func (m *Model) Present() { m.line.Present() }
 func (m *Model) Draft() string { return m.composer.Message() }
 
 // Note adds a remark to the conversation.
-func (m *Model) Note(text string) { m.transcript.Note(text) }
+func (m *Model) Note(text string) { m.transcript.Note(lang.Text(text)) }
 
 // Pause lets go of the microphone and the speaker before the program is suspended.
 func (m *Model) Pause() {

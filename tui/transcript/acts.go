@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/theme"
 )
@@ -62,7 +63,7 @@ func (t *Transcript) Tool(turn string, call api.ToolCall, done, private bool) {
 			sign, outcome = "▸", took(call.DurationMs)
 		}
 		if call.Failed {
-			style, outcome = t.theme.Warning, dotted(outcome, cmp.Or(call.Problem, t.text.ToolFailed))
+			style, outcome = t.theme.Warning, dotted(outcome, cmp.Or(lang.Text(call.Problem), t.text.ToolFailed))
 		}
 		if call.SentTo != "" && private {
 			sentTo = fmt.Sprintf(t.text.LeavesMachine, call.SentTo)

@@ -4,6 +4,7 @@ package widget
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -26,4 +27,4 @@ func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
 func Inform(text string) tea.Cmd { return Send(Notice{Text: plain.Line(text)}) }
 
 // Warn is the command that says what went wrong, or why a key does nothing now.
-func Warn(text string) tea.Cmd { return Send(Notice{Text: plain.Line(text), Warning: true}) }
+func Warn(text string) tea.Cmd { return Send(Notice{Text: plain.Line(lang.Text(text)), Warning: true}) }
