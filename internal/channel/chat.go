@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/queue"
 	"qwenaudio/session"
@@ -111,7 +112,7 @@ func (c *chat) answer(ctx context.Context, id, command string, in incoming) stri
 		return answer
 	}
 	if err := c.join(id); err != nil {
-		return fmt.Sprintf(c.words.Failed, err)
+		return fmt.Sprintf(c.words.Failed, lang.In(c.host.Locale, err.Error()))
 	}
 	switch command {
 	case "new":
@@ -174,7 +175,7 @@ func (c *chat) request(ctx context.Context, event api.Event) func(func(api.Event
 func (c *chat) manage(ctx context.Context, what api.Type, reason, done string) string {
 	for event := range c.request(ctx, api.Event{Type: what}) {
 		if event.Type == api.Error && event.TurnID == "" {
-			return fmt.Sprintf(c.words.Failed, event.Message)
+			return fmt.Sprintf(c.words.Failed, lang.In(c.host.Locale, event.Message))
 		}
 		// A clearing from another window ends a compaction with no word of its own.
 		if event.Type == api.ConversationContext && (event.Reason == reason || event.Reason == api.Cleared) {
@@ -189,12 +190,12 @@ func (c *chat) ask(ctx context.Context, turn, text string) string {
 	for event := range c.request(ctx, api.Event{Type: api.InputMessage, TurnID: turn, Text: text, Silent: true}) {
 		switch {
 		case event.Type == api.Warning && (event.TurnID == "" || event.TurnID == turn):
-			warnings = append(warnings, fmt.Sprintf(c.words.Warning, event.Message))
+			warnings = append(warnings, fmt.Sprintf(c.words.Warning, lang.In(c.host.Locale, event.Message)))
 		case event.TurnID != turn:
 		case event.Type == api.TranscriptFinal && event.Role == api.Assistant && event.Content != "":
 			paragraphs = slices.Insert(paragraphs, 0, c.words.cite(event.Content, event.Citations))
 		case event.Type == api.Error:
-			paragraphs = append(paragraphs, fmt.Sprintf(c.words.Failed, event.Message))
+			paragraphs = append(paragraphs, fmt.Sprintf(c.words.Failed, lang.In(c.host.Locale, event.Message)))
 		case event.Type == api.ResponseInterrupted:
 			paragraphs = append(paragraphs, c.words.CutShort)
 		case event.Type == api.TurnDone && len(paragraphs) == 0:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/queue"
 	"qwenaudio/session/news"
@@ -138,6 +139,6 @@ func (c *Courier) result(task api.Task) Item {
 	if task.Kind != api.KindReminder && task.Kind != api.KindHeartbeat {
 		title += " (" + plain.Clip(plain.Line(task.Objective), 80) + ")"
 	}
-	parts := slices.DeleteFunc([]string{task.Error, task.Result, task.Note}, func(part string) bool { return part == "" })
+	parts := slices.DeleteFunc([]string{lang.In(c.desk.Locale, task.Error), task.Result, lang.In(c.desk.Locale, task.Note)}, func(part string) bool { return part == "" })
 	return Item{Task: task, Title: title, Body: plain.Text(strings.Join(parts, "\n\n"))}
 }

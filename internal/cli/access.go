@@ -18,6 +18,7 @@ import (
 	"qwenaudio/internal/access"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -31,9 +32,9 @@ func accessCommands() []command {
 
 func sayWhoIsAdmitted(settings *config.Config, trustLoopback bool) {
 	if trustLoopback {
-		fmt.Println("Any program on this machine may use that port with no token.")
+		lang.Printf("Any program on this machine may use that port with no token.\n")
 	} else if settings.Values.Get(config.AccessToken) == "" {
-		fmt.Printf("That port admits only paired devices; qwenaudio on this machine needs no token.\n"+
+		lang.Printf("That port admits only paired devices; qwenaudio on this machine needs no token.\n"+
 			"To pair one, run `qwenaudio gateway pair`, or set %s and restart.\n", config.AccessToken.Name)
 	}
 }
@@ -73,14 +74,14 @@ func pairCommand(flags *pflag.FlagSet) action {
 				Link string `json:"link"`
 			}{device, link})
 		} else {
-			fmt.Fprintf(os.Stderr, "Paired %s. Its key is in this link, which is shown only now. On that device, run `qwenaudio connect` with it.\n", plain.Line(device.Name))
+			lang.Fprintf(os.Stderr, "Paired %s. Its key is in this link, which is shown only now. On that device, run `qwenaudio connect` with it.\n", plain.Line(device.Name))
 			_, err = fmt.Println(link)
 		}
 		if advice != "" {
-			fmt.Fprintln(os.Stderr, advice)
+			fmt.Fprintln(os.Stderr, lang.Text(advice))
 		}
 		if listening == "" {
-			fmt.Fprintln(os.Stderr, "The gateway's port is not open yet: run `qwenaudio gateway`, or `qwenaudio gateway install`.")
+			lang.Fprintf(os.Stderr, "The gateway's port is not open yet: run `qwenaudio gateway`, or `qwenaudio gateway install`.\n")
 		}
 		return err
 	})
@@ -122,10 +123,10 @@ func pairedCommand(flags *pflag.FlagSet) action {
 		case *asJSON:
 			return printJSON(list)
 		case len(list.Devices) == 0:
-			fmt.Fprintln(os.Stderr, "No device is paired. `qwenaudio gateway pair` makes a key for one.")
+			lang.Fprintf(os.Stderr, "No device is paired. `qwenaudio gateway pair` makes a key for one.\n")
 			return nil
 		}
-		rows := [][]string{{"ID", "NAME", "PAIRED", "CONNECTIONS"}}
+		rows := [][]string{headings("ID", "NAME", "PAIRED", "CONNECTIONS")}
 		for _, device := range list.Devices {
 			rows = append(rows, []string{device.ID, device.Name, time.UnixMilli(device.CreatedAt).Format(time.DateTime), strconv.Itoa(device.Connections)})
 		}
@@ -147,7 +148,7 @@ func revokeCommand(flags *pflag.FlagSet) action {
 		case *asJSON:
 			return printJSON(device)
 		}
-		fmt.Printf("Revoked the key of %s.\n", plain.Line(device.Name))
+		lang.Printf("Revoked the key of %s.\n", plain.Line(device.Name))
 		return nil
 	})
 }

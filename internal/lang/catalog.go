@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // These bound the work of matching. No line of ours comes near them.
@@ -93,14 +94,22 @@ func (c *catalog) knows(text string) bool {
 
 func (c *catalog) fill(translation string, args map[int]string, depth int) string {
 	literals, verbs := parse(translation)
-	var line strings.Builder
-	line.WriteString(literals[0])
+	line := literals[0]
 	for i, v := range verbs {
-		arg := args[v.arg]
 		if v.letter == 'v' {
-			arg = c.translate(arg, depth+1)
+			line = join(join(line, c.translate(args[v.arg], depth+1)), literals[i+1])
+		} else {
+			line += args[v.arg] + literals[i+1]
 		}
-		line.WriteString(arg + literals[i+1])
 	}
-	return line.String()
+	return line
+}
+
+// join drops the space that a translation leaves for a Latin word, where Chinese came instead.
+func join(left, right string) string {
+	before, after := strings.TrimSuffix(left, " "), strings.TrimPrefix(right, " ")
+	if before != "" && after != "" && before[len(before)-1] >= utf8.RuneSelf && after[0] >= utf8.RuneSelf {
+		return before + after
+	}
+	return left + right
 }

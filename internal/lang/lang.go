@@ -16,8 +16,10 @@ import (
 
 var (
 	inChinese atomic.Bool
-	chinese   = sync.OnceValue(func() *catalog { return newCatalog(*assets.Words[map[string]string]("messages", "zh")) })
+	chinese   = sync.OnceValue(load)
 )
+
+func load() *catalog { return newCatalog(*assets.Words[map[string]string]("messages", "zh")) }
 
 // Use sets the language of this process, which until then is English.
 func Use(locale string) { inChinese.Store(assets.IsChinese(locale)) }
@@ -27,6 +29,18 @@ func Text(text string) string {
 	if !inChinese.Load() {
 		return text
 	}
+	return toChinese(text)
+}
+
+// In is Text for the gateway, whose users each have a locale of their own.
+func In(locale, text string) string {
+	if !assets.IsChinese(locale) {
+		return text
+	}
+	return toChinese(text)
+}
+
+func toChinese(text string) string {
 	return byLine(text, func(line string) string { return chinese().translate(line, 0) })
 }
 

@@ -24,9 +24,12 @@ func parse(format string) (literals []string, verbs []verb) {
 		if !found || format == "" {
 			return append(literals, literal), verbs
 		}
-		if format[0] == '%' {
+		switch {
+		case format[0] == '%':
 			literal += "%"
-		} else {
+		case !strings.Contains("dfgqstvwxX", format[:1]): // as in a sentence about URLs, which is no format
+			literal += "%" + rest[:len(rest)-len(format)+1]
+		default:
 			arg++
 			if _, index, reordered := strings.Cut(rest[:len(rest)-len(format)], "["); reordered {
 				arg, _ = strconv.Atoi(strings.TrimSuffix(index, "]"))
