@@ -61,7 +61,7 @@ func Private(dirs config.Dirs) *Gateway {
 // IsPrivate reports whether the gateway takes this client's settings.
 func (g *Gateway) IsPrivate() bool { return g.dirs != nil }
 
-// Health asks the gateway how it is, and never launches it.
+// Health asks the gateway how it is. It never launches the private one; a tunnel's far end does, as for any request.
 func (g *Gateway) Health(ctx context.Context) (health api.Health, err error) {
 	err = g.request(ctx, http.MethodGet, api.HealthPath, &health)
 	return health, err
