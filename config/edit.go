@@ -40,12 +40,12 @@ func checkStranger(key, value string) error {
 	switch reason, nearest := whyIdle(key), Nearest(key); {
 	case value == "" && isVariable(key):
 		return nil
-	case nearest != "":
+	case nearest != "" && isVariable(strings.ReplaceAll(key, "-", "_")):
 		return fmt.Errorf("%s is not a setting: did you mean %s?", key, nearest)
 	case reason != "":
-		return fmt.Errorf("%s has %s", key, strings.TrimPrefix(reason, "a Node edition setting with "))
+		return fmt.Errorf("%s: %s", key, reason)
 	case strings.HasPrefix(key, ourPrefix) || !isVariable(key) || key != strings.ToUpper(key):
-		return fmt.Errorf("%.80q is not a setting: `qwenaudio config show WORD` finds one", key)
+		return fmt.Errorf("%.80q is not a setting: `qwenaudio config show WORD` finds one", Guarded(key))
 	case unwritable != nil:
 		return fmt.Errorf("%s %w", key, unwritable)
 	}

@@ -76,7 +76,7 @@ func TestABadChangeIsRefusedWithItsCause(t *testing.T) {
 		{"dashscope_api_key", "k", "did you mean DASHSCOPE_API_KEY"},
 		{"QWEN_AUDIO_BACKEND_MODEL", "m", "did you mean QWEN_AUDIO_AGENT_BACKEND_MODEL"},
 		{"QWEN_AUDIO_NONSENSE", "1", "is not a setting"},
-		{"QWEN_AUDIO_AGENT_MAX_SESSIONS", "9", "has no effect here"},
+		{"QWEN_AUDIO_AGENT_MAX_SESSIONS", "9", "with no effect here"},
 		{"HOST", "“a”", "curly quotes"},
 		{"HOST", "a\nPORT=1", "one line"},
 		{"A=B", "c", "is not a setting"},

@@ -2,15 +2,12 @@ package config
 
 import (
 	"errors"
-	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"qwenaudio/internal/lang"
 )
-
-// Masked stands for a secret.
-const Masked = "********"
 
 // An Explanation says why a setting has its value. It holds no secret.
 type Explanation struct {
@@ -59,6 +56,9 @@ func (c *Config) ExplainOne(setting *Setting) Explanation {
 	}
 	for _, given := range all {
 		if given != decisive && given.Value != "" {
+			if _, err := setting.Check(given.Value, filepath.Dir(given.File)); err != nil {
+				given.Value = Guarded(given.Value)
+			}
 			given.Value = setting.Mask(given.Value)
 			explained.Shadows = append(explained.Shadows, given)
 		}
@@ -67,30 +67,6 @@ func (c *Config) ExplainOne(setting *Setting) Explanation {
 		explained.Source = "default, as it is empty in " + all[0].String()
 	}
 	return explained
-}
-
-// Mask is a value as it may be shown.
-func (s *Setting) Mask(value string) string {
-	if s.Secret && value != "" {
-		return Masked
-	}
-	if public, hid := WithoutCredentials(value); hid {
-		return public + " (credentials hidden)"
-	}
-	return value
-}
-
-// WithoutCredentials drops the parts of an address that may hold a password or a key.
-func WithoutCredentials(value string) (public string, hid bool) {
-	address, err := url.Parse(value)
-	if err == nil && address.Host != "" && (address.User != nil || address.RawQuery != "") {
-		return address.Scheme + "://" + address.Host + address.Path, true
-	}
-	// A proxy may have no scheme, or a password that no URL could hold.
-	if at := strings.LastIndex(value, "@"); at > 0 && strings.Contains(value[:at], ":") && !strings.Contains(value, " ") && (err != nil || address.Host == "") && value[0] != '@' {
-		return value[at+1:], true
-	}
-	return value, false
 }
 
 // Choices lists the setting's values, if it has only a few.

@@ -122,11 +122,13 @@ func (s *Setting) Check(value, base string) (checked string, err error) {
 	switch checked = value; {
 	case strings.IndexAny(value, "“”‘’„「") == 0:
 		err = errors.New("has curly quotes around it: use straight ones, or none")
+	case !s.Secret && looksLikeKey(value):
+		return "", errors.New("holds what looks like an API key, which belongs in another setting")
 	case s.kind != nil:
 		checked, err = s.kind(value, base)
 	}
 	if err != nil && !s.Secret && !strings.ContainsAny(value, "@?") { // a URL may hold a password
-		err = fmt.Errorf("%w (it is %.60q)", err, value)
+		err = fmt.Errorf("%w (it is %.60q)", err, Guarded(value))
 	}
 	return checked, err
 }

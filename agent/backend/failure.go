@@ -72,7 +72,7 @@ func (p *process) explain(ctx context.Context, method string, err error) error {
 	case refusal == nil:
 		return err
 	}
-	said := plain.Clip(plain.Line(p.launch.env.redact(reasonOf(refusal))), maxQuoteRunes)
+	said := plain.Clip(plain.Line(p.redact(reasonOf(refusal))), maxQuoteRunes)
 	if refusal.Code == rpcAuthRequired {
 		return failf(codeAuth, "%s is not signed in (%s): %s", a.Label, said, a.signInAdvice())
 	}
@@ -105,10 +105,25 @@ func reasonOf(refusal *acp.RequestError) string {
 
 // lastWords is the end of what the process wrote outside the protocol, to follow a sentence.
 func (p *process) lastWords() string {
-	if said := p.output.last(p.launch.env); said != "" {
+	if said := p.output.last(p.redact); said != "" {
 		return ". It said: " + said
 	}
 	return ""
+}
+
+// redact also hides the secrets of a command line that the user wrote, which a program repeats when it rejects one.
+func (p *process) redact(text string) string {
+	option := ""
+	for _, word := range p.launch.argv {
+		shown, hid := strings.CutSuffix(config.Guarded(option+word), config.Masked)
+		if secret := (option + word)[max(len(shown), len(option)):]; hid && len(secret) >= 6 && p.agent.entry.ID == generic {
+			text = strings.ReplaceAll(text, secret, "[REDACTED]")
+		}
+		if option = ""; strings.HasPrefix(word, "-") && !hid {
+			option = word + " "
+		}
+	}
+	return p.launch.env.redact(text)
 }
 
 // A tail keeps the end of what is written to it.
@@ -126,12 +141,12 @@ func (t *tail) Write(output []byte) (int, error) {
 	return len(output), nil
 }
 
-// last is the end of it on one line, without stack frames or env's secrets.
-func (t *tail) last(env variables) string {
+// last is the end of it on one line, without stack frames or secrets.
+func (t *tail) last(redact func(string) string) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var kept strings.Builder
-	for line := range strings.Lines(env.redact(ansi.Strip(string(t.end)))) {
+	for line := range strings.Lines(redact(ansi.Strip(string(t.end)))) {
 		if !strings.HasPrefix(line, "    at ") {
 			kept.WriteString(line)
 		}

@@ -96,7 +96,7 @@ func (w World) download(ctx context.Context, p program) error {
 	cmd.Env, cmd.Dir = env.list(), filepath.Dir(dir)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := run(ctx, cmd); err != nil {
-		said := output.last(env)
+		said := output.last(env.redact)
 		if needs := regexp.MustCompile(`Required: .*?"node":"([^"]+)".*Actual: .*?"node":"([^"]+)"`).FindStringSubmatch(said); needs != nil {
 			return failf(codeNotInstalled, "%s needs Node.js %s, and the one on the PATH is %s", p.Package, needs[1], needs[2])
 		}

@@ -125,7 +125,7 @@ func (a *Agent) findCommand(line string) (err error) {
 	}
 	path := a.world.lookPath(words[0])
 	if path == "" {
-		return failf(codeNotInstalled, "the command of %s starts with %q, which is not a program", a.Label, words[0])
+		return failf(codeNotInstalled, "the command of %s starts with %q, which is not a program", a.Label, config.Guarded(words[0]))
 	}
 	a.command, a.Remote = append(append([]string{path}, words[1:]...), more...), filepath.Base(path) == "ssh"
 	return nil

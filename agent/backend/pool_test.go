@@ -146,6 +146,10 @@ func TestFailuresAreInPlainWords(t *testing.T) {
 	_, err = u.tryOpen("")
 	u.expectError(err, "exit status 2", "unknown flag")
 
+	u = newUser(t, nil, "AGENT_PROTOCOL=acp", `ACP_COMMAND=sh -c 'echo "$*"; exit 2' sh`, "ACP_ARGS=--api-key hunter2 --token=hunter3 --quiet")
+	_, err = u.tryOpen("")
+	u.expectError(err, "--api-key [REDACTED] --token=[REDACTED] --quiet")
+
 	u = newUser(t, nil, "AGENT_PROTOCOL=acp", "ACP_COMMAND=sleep 600", "AGENT_TIMEOUT_MS=50")
 	_, err = u.tryOpen("")
 	u.expectError(err, "did not answer initialize in time")
