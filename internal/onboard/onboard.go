@@ -34,9 +34,10 @@ func Due(settings *config.Config) bool {
 	return len(conversations) == 0 && !slices.ContainsFunc(traces, exists) && !FromNode(dirs)
 }
 
+// voiceSettings leaves out OPENAI_API_KEY, which many people export for other programs, and which chooses no voice.
 func voiceSettings() []*config.Setting {
 	return []*config.Setting{
-		config.Provider, config.RealtimeKey, config.DashScopeKey, config.OpenAIKey, config.RealtimeURL, config.RealtimeModel, config.SpeechToSpeechURL,
+		config.Provider, config.RealtimeKey, config.DashScopeKey, config.RealtimeURL, config.RealtimeModel, config.SpeechToSpeechURL,
 		config.LocalModels, config.LocalRecognizer, config.LocalVoice, config.LLMModel, config.LLMBaseURL, config.ModelDir, config.GatewayURL,
 	}
 }

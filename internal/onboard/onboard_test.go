@@ -20,6 +20,7 @@ func TestOnlyAnUnusedHomeIsDue(t *testing.T) {
 		due           bool
 	}{
 		{"config.env", "QWEN_AUDIO_TALK_MODE=tap\n", true},
+		{"config.env", "OPENAI_API_KEY=sk-1\n", true},
 		{"config.env", "DASHSCOPE_API_KEY=sk-1\n", false},
 		{"config.env", "QWEN_AUDIO_AGENT_URL=http://127.0.0.1:1\n", false},
 		{"conversations/one.jsonl", "{}", false},
