@@ -46,7 +46,7 @@ func TestOtherProgramsVariablesAreLeftInPeace(t *testing.T) {
 	if settings := Load(home(t, theirs), ""); settings.Warnings != nil || settings.Idle() != nil {
 		t.Errorf("they get %v and %v", settings.Warnings, settings.Idle())
 	}
-	ours := "HF_TOKEM=x\nACP_COMAND=x\nAGENT_PROTOCL=x\nQWEN_AUDIO_PORT=1\nLOCAL_LLM_MODEL=x\nDEEPSEEK_HARNESS_ACP_BIN=x\n"
+	ours := "HF_TOKEM=x\nACP_COMAND=x\nAGENT_PROTOKOL=x\nQWEN_AUDIO_PORT=1\nLOCAL_LLM_MODEL=x\nDEEPSEEK_HARNESS_ACP_BIN=x\n"
 	if idle := Load(home(t, ours), "").Idle(); len(idle) != 6 {
 		t.Errorf("only these are listed: %v", idle)
 	}

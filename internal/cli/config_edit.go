@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/pflag"
 
+	"qwenaudio/agent/backend"
 	"qwenaudio/config"
 	"qwenaudio/internal/plain"
 	"qwenaudio/session/realtime"
@@ -49,6 +52,9 @@ func configSetCommand(flags *pflag.FlagSet) action {
 	model := flags.String("realtime-model", "", "set the cloud voice's model to `ID`")
 	flags.SetInterspersed(false) // a value may begin with a dash
 	return func(_ context.Context, operands []string) (err error) {
+		if slices.ContainsFunc(operands, func(operand string) bool { return isOptionOf(flags, operand) }) {
+			return wrongCallf("options go before the key; to save one as a value, write KEY=VALUE")
+		}
 		if flags.Changed("realtime-model") && len(operands) == 0 {
 			if realtime.ProviderOf(*model) == "" {
 				return wrongCallf("%q is not a model that we know: `qwenaudio config set %s ID` takes any", *model, config.RealtimeModel.Name)
@@ -75,6 +81,12 @@ func configSetCommand(flags *pflag.FlagSet) action {
 		}
 		return changeSetting(operands[0], operands[1])
 	}
+}
+
+func isOptionOf(flags *pflag.FlagSet, operand string) bool {
+	name, _, _ := strings.Cut(operand, "=")
+	long, isLong := strings.CutPrefix(name, "--")
+	return operand == "-h" || isLong && flags.Lookup(long) != nil
 }
 
 // readValue keeps a secret out of the shell's history and off the screen.
@@ -120,6 +132,7 @@ func changeSetting(key, value string) error {
 
 // saveSetting writes one value, or removes it if it is empty, and returns what the user should know of the effect.
 func saveSetting(settings *config.Config, key, value string) (notes []string, err error) {
+	asked, notNumber := strconv.Atoi(value)
 	if key, value, err = config.Prepare(key, value, "."); err != nil {
 		return nil, wrongCall{err}
 	}
@@ -133,7 +146,16 @@ func saveSetting(settings *config.Config, key, value string) (notes []string, er
 	if err := config.Write(settings.Dirs, config.Changes{key: value}); err != nil {
 		return nil, err
 	}
-	if place := settings.Reload().Overrider(key); place != "" {
+	if saved, err := strconv.Atoi(value); notNumber == nil && err == nil && saved != asked {
+		notes = append(notes, fmt.Sprintf("%d is out of range, so %s is set to %d", asked, key, saved))
+	}
+	settings = settings.Reload()
+	if world := (backend.World{Settings: settings.Values, Environment: settings.Environment, Dirs: settings.Dirs}); setting == config.Backend && value != "" && !world.Off() {
+		if _, err := backend.Choose(world, value); err != nil {
+			notes = append(notes, fmt.Sprintf("the file is changed, but %v", err))
+		}
+	}
+	if place := settings.Overrider(key); place != "" {
 		notes = append(notes, fmt.Sprintf("the file is changed, but %s is also set in %s, which wins", key, place))
 	}
 	if setting == nil && value != "" {

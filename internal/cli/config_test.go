@@ -51,12 +51,22 @@ func TestTheCommandLineHelpsWithSlips(t *testing.T) {
 	run(home.Command("config", "shw")).expect(t, 2, "did you mean show?")
 	run(home.Command("ask", "--jsn")).expect(t, 2, "did you mean --json?")
 	run(home.Command("ask", "--backend-permission-mode", "ful", "Hi")).expect(t, 2, "--backend-permission-mode must be one of")
+	run(home.Command("completion", "bsh")).expect(t, 2, "did you mean bash?")
 	for args, want := range map[string]string{
 		"__complete config set QWEN_AUDIO_TALK_MODE t": "tap", "completion bash": "complete", "completion zsh": "compdef", "completion fish": "complete -c",
-		"man": ".TH QWENAUDIO 1", "help models": "pull [SET|MODEL]",
+		"man": `\-\-session ID`, "help models": "pull [SET|MODEL]",
 	} {
 		if got := home.Run(strings.Fields(args)...); !strings.Contains(got, want) {
 			t.Errorf("`%s` printed %.200q", args, got)
 		}
 	}
+}
+
+func TestSetTakesNoOptionForAValueAndSaysWhatItMadeOfOne(t *testing.T) {
+	home := testkit.NewHome(t)
+	for _, option := range []string{"--help", "-h", "--assistant=work"} {
+		run(home.Command("config", "set", "DASHSCOPE_API_KEY", option)).expect(t, 2, "options go before the key")
+	}
+	run(home.Command("config", "set", "QWEN_AUDIO_MIC_WARM_MS", "99999999")).expect(t, 0, "is set to 600000")
+	run(home.Command("config", "set", "AGENT_PROTOCOL", "opencod")).expect(t, 0, `there is no agent called "opencod"`)
 }

@@ -67,11 +67,11 @@ func help(c *cobra.Command) string {
 			lang.Fprintf(&page, "\n%s:\n%s", lang.Text(title), body)
 		}
 	}
-	usage := c.CommandPath() + strings.TrimPrefix(c.Use, c.Name())
+	usage := c.CommandPath() + " [OPTIONS]" + strings.TrimPrefix(c.Use, c.Name())
 	if c.HasSubCommands() {
-		usage = c.CommandPath() + " [COMMAND]"
+		usage = c.CommandPath() + " [COMMAND] [OPTIONS]"
 	}
-	lang.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS]\n", c.Short, usage)
+	lang.Fprintf(&page, "%s.\n\nUsage: %s\n", c.Short, usage)
 	for _, group := range c.Groups() {
 		section(group.Title, commandList(c, group.ID))
 	}
@@ -114,17 +114,21 @@ func commandList(parent *cobra.Command, group string) string {
 func optionList(flags *pflag.FlagSet) string {
 	var rows [][]string
 	flags.VisitAll(func(flag *pflag.Flag) {
-		short, usage := "    ", flag.Usage
-		if flag.Shorthand != "" {
-			short = "-" + flag.Shorthand + ", "
-		}
-		value := ""
-		if flag.NoOptDefVal == "" {
-			value, usage = pflag.UnquoteUsage(flag)
-		}
-		if !flag.Hidden {
-			rows = append(rows, []string{"  " + short + strings.TrimSpace("--"+flag.Name+" "+value), usage})
+		if spelling, usage := describeOption(flag); !flag.Hidden {
+			rows = append(rows, []string{"  " + spelling, usage})
 		}
 	})
 	return columns(rows)
+}
+
+// describeOption leaves room for the short spelling, where there is none.
+func describeOption(flag *pflag.Flag) (spelling, usage string) {
+	short, value, usage := "    ", "", flag.Usage
+	if flag.Shorthand != "" {
+		short = "-" + flag.Shorthand + ", "
+	}
+	if flag.NoOptDefVal == "" {
+		value, usage = pflag.UnquoteUsage(flag)
+	}
+	return short + strings.TrimSpace("--"+flag.Name+" "+value), usage
 }

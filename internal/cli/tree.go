@@ -1,14 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	mango "github.com/muesli/mango-cobra"
-	"github.com/muesli/roff"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -51,8 +50,11 @@ func commandTree() *cobra.Command {
 		}
 	}
 	branch(root, "status", "").Hidden = true
-	root.AddCommand(&cobra.Command{Use: "man", Short: "Print the man page", Args: cobra.NoArgs, RunE: printManPage})
+	bind(branch(root, "man", ""), command{"man", "", "Print the man page", manCommand(root)})
 	root.InitDefaultCompletionCmd()
+	bind(branch(root, "completion", ""), command{"completion", "", "", func(*pflag.FlagSet) action {
+		return func(context.Context, []string) error { return wrongCallf("name a shell: bash, zsh or fish") }
+	}})
 	describe(root)
 	translate(root)
 	return root
@@ -148,19 +150,4 @@ func completions(name string) cobra.CompletionFunc {
 		}
 		return offers, cobra.ShellCompDirectiveNoFileComp
 	}
-}
-
-func printManPage(c *cobra.Command, _ []string) error {
-	page, err := mango.NewManPage(1, c.Root())
-	if err != nil {
-		return err
-	}
-	var settings strings.Builder
-	for setting := range config.All {
-		fmt.Fprintf(&settings, "* %s: %s\n", setting.Name, strings.ReplaceAll(lang.Text(setting.Help), "`", ""))
-	}
-	page = page.WithLongDescription(lang.Text("It answers with sources, gives real work to coding agents in the background, and keeps its memory in Markdown.")).
-		WithSection(lang.Text("Environment"), lang.Text("Settings are read from the environment, and from the file whose path qwenaudio config prints.\n")+settings.String())
-	_, err = fmt.Println(page.Build(roff.NewDocument()))
-	return err
 }
