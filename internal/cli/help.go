@@ -67,11 +67,14 @@ func help(c *cobra.Command) string {
 			lang.Fprintf(&page, "\n%s:\n%s", lang.Text(title), body)
 		}
 	}
-	usage := c.CommandPath() + " [OPTIONS]" + strings.TrimPrefix(c.Use, c.Name())
-	if c.HasSubCommands() {
-		usage = c.CommandPath() + " [COMMAND] [OPTIONS]"
+	switch _, operands, _ := strings.Cut(c.Use, " "); {
+	case c.HasSubCommands():
+		lang.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS]\n", c.Short, c.CommandPath()+" [COMMAND]")
+	case operands == "":
+		lang.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS]\n", c.Short, c.CommandPath())
+	default:
+		lang.Fprintf(&page, "%s.\n\nUsage: %s [OPTIONS] %s\n", c.Short, c.CommandPath(), operands)
 	}
-	lang.Fprintf(&page, "%s.\n\nUsage: %s\n", c.Short, usage)
 	for _, group := range c.Groups() {
 		section(group.Title, commandList(c, group.ID))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 )
 
 // A manPage is written in the man macros of roff.
@@ -34,7 +35,7 @@ func manual(root *cobra.Command) string {
 	page.options(root)
 	page.WriteString(".SH COMMANDS\n")
 	page.commands(root)
-	page.add(".SH ENVIRONMENT", "These settings are read from the environment, and from config.env.")
+	page.add(".SH ENVIRONMENT", "Settings are read from the environment, and from the file whose path qwenaudio config prints.")
 	for setting := range config.All {
 		page.item(setting.Name, setting.Help)
 	}
@@ -69,7 +70,9 @@ func (p *manPage) options(c *cobra.Command) {
 	}
 }
 
-func (p *manPage) add(request, text string) { fmt.Fprintf(p, "%s\n%s\n", request, roffText(text)) }
+func (p *manPage) add(request, text string) {
+	fmt.Fprintf(p, "%s\n%s\n", request, roffText(lang.Text(text)))
+}
 
 func (p *manPage) item(term, text string) { p.add(".TP\n\\fB"+roffText(term)+"\\fR", text) }
 
