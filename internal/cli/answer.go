@@ -9,6 +9,7 @@ import (
 
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/wire"
 )
@@ -57,7 +58,7 @@ func (a *answer) receive(conn *wire.Conn) error {
 func (a *answer) print(event api.Event) (err error) {
 	switch text := plain.Text(event.Content); {
 	case event.Type == api.TranscriptFinal && event.Role == api.User && a.source != "":
-		fmt.Fprintln(os.Stderr, "heard:", plain.Line(text))
+		lang.Fprintf(os.Stderr, "heard: %s\n", plain.Line(text))
 	case event.Type == api.TranscriptDelta && event.Role == api.Assistant && text != "":
 		_, err = fmt.Print(text)
 		a.midLine = !strings.HasSuffix(text, "\n")
@@ -66,7 +67,7 @@ func (a *answer) print(event api.Event) (err error) {
 		_, err = fmt.Print(sourceList(event.Citations))
 	case event.Type == api.ToolStarted && event.Tool.SentTo != "":
 		a.endLine()
-		fmt.Fprintln(os.Stderr, plain.Line(fmt.Sprintf("%s: %s (sent to %s)", event.Tool.Name, event.Tool.Subject, event.Tool.SentTo)))
+		fmt.Fprintln(os.Stderr, plain.Line(lang.Sprintf("%s: %s (sent to %s)", event.Tool.Name, event.Tool.Subject, event.Tool.SentTo)))
 	case event.Type == api.ToolDone && event.Tool.Failed:
 		a.endLine()
 		complain(event.Tool.Name + ": " + event.Tool.Problem)
@@ -84,7 +85,7 @@ func (a *answer) print(event api.Event) (err error) {
 
 func sourceList(sources []api.Citation) string {
 	var list strings.Builder
-	list.WriteString("\nSources\n")
+	lang.Fprintf(&list, "\nSources\n")
 	for _, source := range sources {
 		fmt.Fprintf(&list, "  [%d] %s — %s\n", source.Number, plain.Line(source.Title), plain.Line(source.URL))
 	}

@@ -12,6 +12,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/access"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/tunnel"
 )
@@ -59,7 +60,7 @@ func connectCommand(flags *pflag.FlagSet) action {
 		if *asJSON {
 			return printJSON(pairingReport{true, link.URL})
 		}
-		_, err = fmt.Printf("Connected to %s. qwenaudio uses it until `qwenaudio disconnect`.\n", plain.Line(link.URL))
+		_, err = fmt.Println(lang.Sprintf("Connected to %s. qwenaudio uses it until `qwenaudio disconnect`.", plain.Line(link.URL)))
 		return err
 	}
 }
@@ -103,9 +104,9 @@ func disconnectCommand(flags *pflag.FlagSet) action {
 		case *asJSON:
 			return printJSON(pairingReport{})
 		case was:
-			fmt.Println("Disconnected. A key stays valid there until `qwenaudio gateway revoke`.")
+			lang.Printf("Disconnected. A key stays valid there until `qwenaudio gateway revoke`.\n")
 		default:
-			fmt.Println("No gateway was connected.")
+			lang.Printf("No gateway was connected.\n")
 		}
 		return nil
 	}

@@ -117,9 +117,10 @@ func printDiagnosis(findings []doctor.Finding) {
 		if finding.Status == doctor.Fault {
 			status = "FAULT"
 		}
-		fmt.Printf("%s  %s  %s\n", pad(lang.Text(status), 5), pad(lang.Text(finding.Check), 8), plain.Line(lang.Text(finding.Summary)))
-		if finding.Fix != "" {
-			fmt.Printf("%s→ %s\n", indent, strings.ReplaceAll(plain.Text(lang.Text(finding.Fix)), "\n", "\n  "+indent))
+		summary, fix := finding.Words()
+		fmt.Printf("%s  %s  %s\n", pad(lang.Text(status), 5), pad(lang.Text(finding.Check), 8), plain.Line(summary))
+		if fix != "" {
+			fmt.Printf("%s→ %s\n", indent, strings.ReplaceAll(plain.Text(fix), "\n", "\n  "+indent))
 		}
 	}
 }

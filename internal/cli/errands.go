@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -55,7 +56,7 @@ func (e *errands) follow(event api.Event) {
 	}
 	open, seen := e.open[task.ID]
 	if !seen && !e.asJSON {
-		fmt.Fprintln(os.Stderr, plain.Line(fmt.Sprintf("task %d started, on %s in %s", task.Number, task.Agent, withTilde(task.Project))))
+		fmt.Fprintln(os.Stderr, plain.Line(lang.Sprintf("task %d started, on %s in %s", task.Number, task.Agent, withTilde(task.Project))))
 	}
 	if open || !seen {
 		if e.open[task.ID] = task.Status.Active(); !task.Status.Active() && e.wait {
@@ -69,7 +70,7 @@ func (e *errands) report(task api.Task) {
 		e.failure = errors.Join(e.failure, fmt.Errorf("task %d %s", task.Number, strings.TrimSuffix(string(task.Status)+": "+task.Error, ": ")))
 	}
 	if !e.asJSON && task.Result != "" {
-		fmt.Printf("\nTask %d\n\n%s\n", task.Number, strings.TrimSpace(plain.Text(task.Result)))
+		lang.Printf("\nTask %d\n\n%s\n", task.Number, strings.TrimSpace(plain.Text(task.Result)))
 	}
 	_, _ = e.gateway.ActOnTask(e.ctx, task.ID, api.ReadTask) // at worst it is announced too
 }
@@ -79,14 +80,14 @@ func (e *errands) present(request api.Authorization) {
 	if e.asJSON || request.WorkID != "" && !e.wait {
 		return
 	}
-	fmt.Fprintf(os.Stderr, "%s asks for approval:\n%s\n", plain.Line(cmp.Or(request.Asker, "the agent")), strings.TrimSpace(plain.Text(request.Summary)))
+	lang.Fprintf(os.Stderr, "%s asks for approval:\n%s\n", plain.Line(cmp.Or(request.Asker, lang.Text("the agent"))), strings.TrimSpace(plain.Text(request.Summary)))
 	switch {
 	case isTerminal(os.Stdin):
 		go func() { e.decide(request, confirm(e.ctx, "Allow it?")) }()
 	case e.wait:
-		fmt.Fprintf(os.Stderr, "Answer with `qwenaudio tasks approve %s`, or reject.\n", request.ID)
+		lang.Fprintf(os.Stderr, "Answer with `qwenaudio tasks approve %s`, or reject.\n", request.ID)
 	default:
-		fmt.Fprintln(os.Stderr, "Refused, since there is no terminal to ask on. With --wait, it waits for an answer from elsewhere.")
+		lang.Fprintf(os.Stderr, "Refused, since there is no terminal to ask on. With --wait, it waits for an answer from elsewhere.\n")
 		e.decide(request, false)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/client"
 	"qwenaudio/internal/gateway"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/internal/service"
 	"qwenaudio/internal/tunnel"
@@ -94,7 +94,7 @@ func runInForeground(ctx context.Context, given settingFlags, trustLoopback bool
 	}
 	options := gateway.Options{Config: settings, Log: newLog("gateway", settings.Values, os.Stderr), TrustLoopback: trustLoopback}
 	options.Ready = func(origin string) {
-		fmt.Println("The gateway is listening on", origin)
+		lang.Printf("The gateway is listening on %s\n", origin)
 		sayWhoIsAdmitted(settings, trustLoopback)
 	}
 	// A client may launch another on-demand gateway just as we retire one.

@@ -12,6 +12,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 )
 
 // How a gateway runs.
@@ -64,7 +65,7 @@ func gatewayStatusCommand(flags *pflag.FlagSet) action {
 		case s.asJSON:
 			err = printJSON(state)
 		default:
-			fmt.Println(state.headline())
+			fmt.Println(lang.Text(state.headline()))
 			err = printTable(os.Stdout, append(state.gatewayRows(), state.serviceRows()...))
 		}
 		if err == nil && !state.Running {
@@ -96,14 +97,14 @@ func (s gatewayState) gatewayRows() [][]string {
 	}
 	rows := [][]string{
 		{"pid", fmt.Sprint(s.PID)},
-		{"version", s.Build.Version},
-		{"since", s.StartedAt.Local().Format(time.DateTime)},
-		{"address", cmp.Or(s.Origin, "private socket only")},
-		{"clients", fmt.Sprint(s.VoiceClients.Connected)},
-		{"models", models},
+		{lang.Text("version"), s.Build.Version},
+		{lang.Text("since"), s.StartedAt.Local().Format(time.DateTime)},
+		{lang.Text("address"), cmp.Or(s.Origin, lang.Text("private socket only"))},
+		{lang.Text("clients"), fmt.Sprint(s.VoiceClients.Connected)},
+		{lang.Text("models"), lang.Text(models)},
 	}
 	for _, channel := range s.Channels {
-		rows = append(rows, []string{channel.Name, cmp.Or(channel.Problem, channel.State)})
+		rows = append(rows, []string{channel.Name, lang.Text(cmp.Or(channel.Problem, channel.State))})
 	}
 	return rows
 }
@@ -118,9 +119,9 @@ func (s gatewayState) serviceRows() [][]string {
 	case s.Service.PID != 0:
 		how = "waiting to take over"
 	case s.Service.Failure != "":
-		how = fmt.Sprintf("failed: %s", s.Service.Failure)
+		how = lang.Sprintf("failed: %s", lang.Text(s.Service.Failure))
 	default:
 		how = "stopped"
 	}
-	return [][]string{{"service", how}, {"file", s.Service.File}}
+	return [][]string{{lang.Text("service"), lang.Text(how)}, {lang.Text("file"), s.Service.File}}
 }

@@ -77,7 +77,7 @@ func acceptDefaults(settings *config.Config, asJSON bool) error {
 		if host == onboard.Here {
 			return lang.Text("this machine")
 		}
-		return host
+		return lang.Text(host) // or "off"
 	}
 	return printTable(os.Stdout, [][]string{
 		{lang.Text("Settings"), settings.Dirs.File()},
@@ -85,7 +85,7 @@ func acceptDefaults(settings *config.Config, asJSON bool) error {
 		{lang.Text("Speech goes to"), where(reach.Audio)},
 		{lang.Text("Text goes to"), where(reach.Text)},
 		{lang.Text("Memory updates"), where(reach.Memory)},
-		{lang.Text("Web search"), reach.Search},
+		{lang.Text("Web search"), where(reach.Search)},
 	})
 }
 

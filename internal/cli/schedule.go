@@ -12,10 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
-
-const dueLayout = "Mon 2006-01-02 15:04:05 MST"
 
 func scheduleCommands() []command {
 	return []command{
@@ -30,14 +29,18 @@ func scheduleCommands() []command {
 
 func describeDue(s api.Schedule) string {
 	if s.At == 0 {
-		return "paused"
+		return lang.Text("paused")
 	}
-	return s.Due().Format(dueLayout)
+	return describeTime(s.Due())
+}
+
+func describeTime(at time.Time) string {
+	return lang.Text(at.Format("Mon")) + at.Format(" 2006-01-02 15:04:05 MST")
 }
 
 // describeRepeat names the schedule's zone if its clocks are not ours.
 func describeRepeat(s api.Schedule) string {
-	repeat := cmp.Or(s.Cron, s.Recurrence)
+	repeat := cmp.Or(s.Cron, lang.Text(s.Recurrence))
 	if s.Repeats() && s.TimeZone != "" && s.TimeZone != timeZone() {
 		return repeat + " (" + s.TimeZone + ")"
 	}
@@ -47,9 +50,9 @@ func describeRepeat(s api.Schedule) string {
 func describePlan(task api.Task) string {
 	due, repeat := describeDue(*task.Schedule), describeRepeat(*task.Schedule)
 	if task.Kind == api.KindReminder {
-		return plain.Line(fmt.Sprintf("reminder %d is due %s, %s", task.Number, due, repeat))
+		return plain.Line(lang.Sprintf("reminder %d is due %s, %s", task.Number, due, repeat))
 	}
-	return plain.Line(fmt.Sprintf("task %d is due %s, %s: %s (%s) in %s", task.Number, due, repeat, task.Agent, task.Mode, task.Project))
+	return plain.Line(lang.Sprintf("task %d is due %s, %s: %s (%s) in %s", task.Number, due, repeat, task.Agent, task.Mode, task.Project))
 }
 
 func scheduleListCommand(flags *pflag.FlagSet) action {
@@ -61,21 +64,21 @@ func scheduleListCommand(flags *pflag.FlagSet) action {
 		case c.asJSON:
 			return printJSON(list.Schedules)
 		case len(list.Schedules) == 0 && list.Heartbeat == nil:
-			fmt.Println("Nothing is scheduled.")
+			lang.Printf("Nothing is scheduled.\n")
 			return nil
 		}
-		rows := [][]string{{"TASK", "NEXT", "REPEATS", "KIND", "TEXT"}}
+		rows := [][]string{headings("TASK", "NEXT", "REPEATS", "KIND", "TEXT")}
 		for _, task := range list.Schedules {
-			kind := "task"
+			kind := lang.Text("task")
 			if task.Kind == api.KindReminder {
-				kind = "reminder"
+				kind = lang.Text("reminder")
 			}
 			rows = append(rows, []string{
 				strconv.Itoa(task.Number), describeDue(*task.Schedule), describeRepeat(*task.Schedule), kind, plain.Clip(plain.Line(task.Objective), objectiveWidth),
 			})
 		}
 		if beat := list.Heartbeat; beat != nil {
-			rows = append(rows, []string{"-", time.UnixMilli(beat.At).Format(dueLayout), beat.Every, api.KindHeartbeat, cmp.Or(beat.Problem, withTilde(beat.File))})
+			rows = append(rows, []string{"-", describeTime(time.UnixMilli(beat.At)), beat.Every, lang.Text(api.KindHeartbeat), cmp.Or(lang.Text(beat.Problem), withTilde(beat.File))})
 		}
 		return printTable(os.Stdout, rows)
 	})
@@ -120,7 +123,7 @@ func scheduleResumeCommand(flags *pflag.FlagSet) action {
 		if err != nil || c.asJSON {
 			return c.confirm(task, err, "")
 		}
-		_, err = fmt.Printf("Schedule %d is next due %s.\n", task.Number, describeDue(*task.Schedule))
+		_, err = fmt.Println(lang.Sprintf("Schedule %d is next due %s.", task.Number, describeDue(*task.Schedule)))
 		return err
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/service"
 )
@@ -55,7 +56,7 @@ func stewardCommand(flags *pflag.FlagSet, run func(steward, context.Context) err
 // done says what was done, or prints the state that it led to.
 func (s steward) done(ctx context.Context, format string, args ...any) error {
 	if !s.asJSON {
-		_, err := fmt.Println(plain.Line(fmt.Sprintf(format, args...)))
+		_, err := fmt.Println(plain.Line(lang.Sprintf(format, args...)))
 		return err
 	}
 	state, err := s.state(ctx)
@@ -85,13 +86,13 @@ func gatewayInstallCommand(flags *pflag.FlagSet) action {
 		if err := s.service.Install(ctx, args...); err != nil {
 			return err
 		}
-		fmt.Fprintln(os.Stderr, "Installed", plain.Line(s.service.Path))
+		lang.Fprintf(os.Stderr, "Installed %s\n", plain.Line(s.service.Path))
 		if node != "" {
 			kept, err := s.service.RetireNodeService(ctx)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintln(os.Stderr, "The Node edition's service is kept as", plain.Line(kept))
+			lang.Fprintf(os.Stderr, "The Node edition's service is kept as %s\n", plain.Line(kept))
 		}
 		warnOfShellSettings(settings)
 		return s.restart(ctx)

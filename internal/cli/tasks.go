@@ -9,6 +9,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/lang"
 )
 
 func taskCommands() []command {
@@ -72,7 +73,7 @@ func (c taskCall) confirm(task api.Task, err error, sentence string) error {
 	case c.asJSON:
 		return printJSON(task)
 	}
-	_, err = fmt.Printf(sentence+"\n", task.Number)
+	_, err = fmt.Println(lang.Sprintf(sentence, task.Number))
 	return err
 }
 

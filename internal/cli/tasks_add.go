@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -72,10 +73,10 @@ func tasksRetryCommand(flags *pflag.FlagSet) action {
 
 func (c taskCall) started(ctx context.Context, task api.Task, wait bool) error {
 	if !c.asJSON {
-		fmt.Fprintln(os.Stderr, plain.Line(fmt.Sprintf("task %d: %s (%s) in %s", task.Number, task.Agent, task.Mode, task.Project)))
+		fmt.Fprintln(os.Stderr, plain.Line(lang.Sprintf("task %d: %s (%s) in %s", task.Number, task.Agent, task.Mode, task.Project)))
 	}
 	if task.WaitsFor > 0 && task.Worktree == "" && !c.asJSON {
-		fmt.Fprintf(os.Stderr, "it waits for task %d; `qwenaudio tasks worktree %d` runs it now in a copy of the project\n", task.WaitsFor, task.Number)
+		lang.Fprintf(os.Stderr, "it waits for task %d; `qwenaudio tasks worktree %d` runs it now in a copy of the project\n", task.WaitsFor, task.Number)
 	}
 	if wait {
 		return c.await(ctx, []string{task.ID})

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 )
 
 func tasksApproveCommand(flags *pflag.FlagSet) action {
@@ -46,7 +47,7 @@ func (c taskCall) decide(ctx context.Context, decision api.Decision) error {
 	case c.asJSON:
 		return printJSON(outcome)
 	}
-	_, err = fmt.Printf("%s:\n%s\n", outcome.Status, indented(outcome.Summary))
+	_, err = fmt.Printf("%s:\n%s\n", lang.Text(outcome.Status), indented(outcome.Summary))
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -34,13 +35,13 @@ func tasksListCommand(flags *pflag.FlagSet) action {
 			return printJSON(list.Tasks)
 		}
 		if len(list.Tasks) == 0 {
-			fmt.Println("There are no tasks.")
+			lang.Printf("There are no tasks.\n")
 			return nil
 		}
-		rows := [][]string{{"TASK", "STATE", "ASKED", "AGENT", "PROJECT", "OBJECTIVE"}}
+		rows := [][]string{headings("TASK", "STATE", "ASKED", "AGENT", "PROJECT", "OBJECTIVE")}
 		for _, task := range list.Tasks {
 			rows = append(rows, []string{
-				strconv.Itoa(task.Number), describeState(task), humanize.Time(time.UnixMilli(task.CreatedAt)), cmp.Or(task.Agent, "-"),
+				strconv.Itoa(task.Number), describeState(task), lang.Text(humanize.Time(time.UnixMilli(task.CreatedAt))), cmp.Or(task.Agent, "-"),
 				filepath.Base(cmp.Or(task.Project, "-")), plain.Clip(plain.Line(task.Objective), objectiveWidth),
 			})
 		}
@@ -53,21 +54,21 @@ func describeState(task api.Task) string {
 	if task.State() == api.StateAsking {
 		state = "needs you"
 	} else if task.WaitsFor > 0 {
-		state = fmt.Sprint("waits for ", task.WaitsFor)
+		state = fmt.Sprintf("waits for %d", task.WaitsFor)
 	}
-	switch {
+	switch state = lang.Text(state); {
 	case task.Undone():
-		state += ", undone"
+		state += lang.Text(", undone")
 	case task.Worktree != "":
-		state += ", in a worktree"
+		state += lang.Text(", in a worktree")
 	case task.Unread():
-		state += ", unread"
+		state += lang.Text(", unread")
 	}
 	return state
 }
 
 func describeChanges(changes api.Changes) string {
-	return fmt.Sprintf("%s (+%d -%d)", english.Plural(changes.Files, "file", ""), changes.Added, changes.Removed)
+	return fmt.Sprintf("%s (+%d -%d)", lang.Text(english.Plural(changes.Files, "file", "")), changes.Added, changes.Removed)
 }
 
 // indented sets outside text off from our own.
@@ -102,7 +103,7 @@ func printDetail(detail api.TaskDetail) error {
 	var rows [][]string
 	row := func(name, value string) {
 		if value != "" {
-			rows = append(rows, []string{name, value})
+			rows = append(rows, []string{lang.Text(name), value})
 		}
 	}
 	row("Task", fmt.Sprintf("%d (%s)", task.Number, task.ID))
@@ -125,8 +126,8 @@ func printDetail(detail api.TaskDetail) error {
 		row("Changed", describeChanges(*task.Changes))
 	}
 	row("Resume", detail.Resume)
-	row("Note", task.Note)
-	row("Error", task.Error)
+	row("Note", lang.Text(task.Note))
+	row("Error", lang.Text(task.Error))
 	if err := printTable(os.Stdout, rows); err != nil {
 		return err
 	}
@@ -138,16 +139,16 @@ func describeWork(detail api.TaskDetail) string {
 	var text strings.Builder
 	section := func(title string, lines ...string) {
 		if body := strings.Join(lines, "\n"); body != "" {
-			fmt.Fprintf(&text, "\n%s\n%s\n", title, indented(body))
+			fmt.Fprintf(&text, "\n%s\n%s\n", lang.Text(title), indented(body))
 		}
 	}
 	var plan, steps []string
 	for _, step := range detail.Plan {
-		plan = append(plan, fmt.Sprintf("[%s] %s", step.Status, plain.Line(step.Text)))
+		plan = append(plan, fmt.Sprintf("[%s] %s", lang.Text(step.Status), plain.Line(step.Text)))
 	}
 	for _, step := range detail.Steps {
 		if said := strings.TrimSpace(step.Output); step.Kind != "text" {
-			steps = append(steps, fmt.Sprintf("[%s] %s", cmp.Or(step.Status, step.Kind), plain.Line(step.Title)))
+			steps = append(steps, fmt.Sprintf("[%s] %s", cmp.Or(lang.Text(step.Status), step.Kind), plain.Line(step.Title)))
 		} else if !strings.Contains(detail.Task.Result, said) {
 			steps = append(steps, said)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 )
 
@@ -83,8 +84,8 @@ func explainWait(event api.Event) {
 	}
 	switch n := event.Task.Number; {
 	case request != nil && (event.Type == api.PermissionRequested || event.Type == api.TaskSnapshot):
-		fmt.Fprintf(os.Stderr, "task %d asks:\n%s\nanswer with `qwenaudio tasks approve %d` or `qwenaudio tasks reject %d`\n", n, indented(request.Summary), n, n)
+		lang.Fprintf(os.Stderr, "task %d asks:\n%s\nanswer with `qwenaudio tasks approve %d` or `qwenaudio tasks reject %d`\n", n, indented(request.Summary), n, n)
 	case event.Task.Stalled:
-		fmt.Fprintf(os.Stderr, "task %d has stalled; `qwenaudio tasks cancel %d` stops it\n", n, n)
+		lang.Fprintf(os.Stderr, "task %d has stalled; `qwenaudio tasks cancel %d` stops it\n", n, n)
 	}
 }

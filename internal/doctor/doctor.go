@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strings"
 	"sync"
 	"time"
+
+	"qwenaudio/internal/lang"
 )
 
 // A Status says how much a finding matters.
@@ -25,6 +28,8 @@ type Finding struct {
 	Status  Status `json:"status"`
 	Summary string `json:"summary"`
 	Fix     string `json:"fix,omitempty"` // every fault has one
+	// sentence is what Summary and Fix were cut from, if they were.
+	sentence string
 }
 
 // A Check looks at one part, for at most Limit.
@@ -97,7 +102,15 @@ var causeAndRemedy = sync.OnceValue(func() *regexp.Regexp {
 // ownFix takes the remedy that the summary ends with, if it has one, over a general one.
 func (f Finding) ownFix() Finding {
 	if parts := causeAndRemedy().FindStringSubmatch(f.Summary); parts != nil {
-		f.Summary, f.Fix = parts[1], parts[2]
+		f.sentence, f.Summary, f.Fix = parts[0], parts[1], parts[2]
 	}
 	return f
+}
+
+// Words are the summary and the fix in the user's language. A sentence has a translation only as a whole.
+func (f Finding) Words() (summary, fix string) {
+	if summary, fix, parted := strings.Cut(lang.Text(f.sentence), "：请"); parted {
+		return summary, "请" + fix
+	}
+	return lang.Text(f.Summary), lang.Text(f.Fix)
 }

@@ -51,9 +51,14 @@ func (c *catalog) translate(line string, depth int) string {
 			return c.fill(c.formats[p.english], args, depth)
 		}
 	}
-	joint := strings.Index(strings.Replace(line, "; ", ": ", 1), ": ")
+	return cmp.Or(c.translateParts(line, depth), line)
+}
+
+// translateParts parts the line at its first colon, semicolon or full stop. It gives nothing if neither side is ours.
+func (c *catalog) translateParts(line string, depth int) string {
+	joint := strings.Index(strings.Replace(strings.Replace(line, "; ", ": ", 1), ". ", ": ", 1), ": ")
 	if joint < 0 {
-		return line
+		return ""
 	}
 	clause := func(text string) string {
 		if !strings.Contains(text, " ") { // more often a name than a word of ours
@@ -63,9 +68,9 @@ func (c *catalog) translate(line string, depth int) string {
 	}
 	head, tail := clause(line[:joint]), clause(line[joint+2:])
 	if head == line[:joint] && tail == line[joint+2:] {
-		return line
+		return ""
 	}
-	return head + map[byte]string{':': "：", ';': "；"}[line[joint]] + tail
+	return head + map[byte]string{':': "：", ';': "；", '.': "。"}[line[joint]] + tail
 }
 
 // settle reports whether a match is to be believed. A format with hardly any words of its own must end in a text

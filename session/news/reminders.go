@@ -25,7 +25,7 @@ func isReminder(task api.Task) bool {
 
 func newWording(locale string, zone *time.Location) *wording {
 	w := assets.Words[wording]("news", locale)
-	w.zone = zone
+	w.locale, w.zone = locale, zone
 	return w
 }
 

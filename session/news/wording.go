@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/session"
 	"qwenaudio/session/spoken"
@@ -26,7 +27,8 @@ type wording struct {
 	Today, OtherDay                                     string            // layouts for package time
 	TaskAsks                                            map[string]string // by category
 
-	zone *time.Location
+	locale string
+	zone   *time.Location
 }
 
 // headline says how a task ended, and nothing of what it holds.
@@ -52,7 +54,7 @@ func (w *wording) result(task api.Task) string {
 	if task.Interrupted || task.Schedule != nil && task.Schedule.Missed {
 		return w.headline(task)
 	}
-	return strings.TrimSpace(w.headline(task) + " " + spoken.Gist(plain.Text(cmp.Or(task.Error, task.Result))))
+	return strings.TrimSpace(w.headline(task) + " " + spoken.Gist(plain.Text(cmp.Or(lang.In(w.locale, task.Error), task.Result))))
 }
 
 // results tells of some tasks, and counts the others. Each gets its share of room in the model's context.

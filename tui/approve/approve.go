@@ -11,6 +11,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/widget"
@@ -103,7 +104,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		}
 		if at := m.index(msg.id); at >= 0 {
 			m.queue[at].sending = false
-			return widget.Warn(fmt.Sprintf(m.words.Failed, msg.err))
+			return widget.Warn(fmt.Sprintf(m.words.Failed, lang.Text(msg.err.Error())))
 		}
 	case alarm:
 		if decision := m.guard.wake(time.Time(msg)); decision != "" {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -195,7 +196,7 @@ func (m *Model) describe(agent api.Agent) string {
 
 func (m *Model) noAgents(width int) []string {
 	if m.agents.err != nil {
-		return theme.Wrap(m.theme.Danger, plain.Line(m.agents.err.Error()), width)
+		return theme.Wrap(m.theme.Danger, plain.Line(lang.Text(m.agents.err.Error())), width)
 	}
 	return theme.Wrap(m.theme.Warning, m.words.NoAgents, width)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -83,7 +84,7 @@ func (m *Model) advice(task *api.Task, width int) string {
 	case task.Interrupted:
 		return fmt.Sprintf(w.Continue, m.key(keys.FollowUp))
 	case task.Schedule != nil:
-		return plain.Line(task.Note)
+		return plain.Line(lang.Text(task.Note))
 	}
 	return ""
 }

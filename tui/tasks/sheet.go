@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/transcript"
@@ -40,7 +41,7 @@ func (s sheet) lines(record api.TaskDetail) []string {
 	case record.Task.Status.Active():
 		return s.prose(s.theme.Muted, s.words.ChangesLater)
 	}
-	return s.prose(s.theme.Muted, cmp.Or(record.Task.Note, s.words.NoChanges))
+	return s.prose(s.theme.Muted, cmp.Or(lang.Text(record.Task.Note), s.words.NoChanges))
 }
 
 // withoutHeaders drops the lines of git's that say no more than the one that names the file.
@@ -60,7 +61,7 @@ func withoutHeaders(diff string) string {
 }
 
 func (s sheet) problem(err error) []string {
-	return s.prose(s.theme.Danger, fmt.Sprintf(s.words.NoDetail, err))
+	return s.prose(s.theme.Danger, fmt.Sprintf(s.words.NoDetail, lang.Text(err.Error())))
 }
 
 func (s sheet) prose(style lipgloss.Style, text string) []string {
@@ -108,7 +109,7 @@ func (s sheet) result(record api.TaskDetail) []string {
 		mark, style := planSign(t, step.Status)
 		plan = append(plan, theme.Hang(mark, theme.Wrap(style, plain.Line(step.Text), s.width-2))...)
 	}
-	return stack(s.prose(t.Danger, task.Error), s.prose(t.Warning, task.Note), answer, s.section(w.Plan, plan), s.section(w.Request, request), s.section(w.Said, said),
+	return stack(s.prose(t.Danger, lang.Text(task.Error)), s.prose(t.Warning, lang.Text(task.Note)), answer, s.section(w.Plan, plan), s.section(w.Request, request), s.section(w.Said, said),
 		s.section(w.Resume, widget.Verbatim(t.Muted, record.Resume, s.width)))
 }
 

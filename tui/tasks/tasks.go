@@ -12,6 +12,7 @@ import (
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/widget"
@@ -164,7 +165,7 @@ func (m *Model) takeList(list listed) {
 		return
 	}
 	if m.problem = ""; list.err != nil {
-		m.problem = fmt.Sprintf(m.words.NoList, list.err)
+		m.problem = fmt.Sprintf(m.words.NoList, lang.Text(list.err.Error()))
 	}
 	m.refusal = cmp.Or(list.Warning, m.refusal)
 	m.ledger.replace(list.Tasks)

@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
@@ -29,7 +30,7 @@ func (t *Transcript) Task(task api.Task, hints []keys.Hint) {
 			body = append(body, theme.Wrap(t.theme.Muted.Italic(true), "“"+plain.Clip(words, longestObjective)+"”", width-2)...)
 		}
 		if task.Note != "" {
-			body = append(body, theme.Wrap(t.theme.Warning, plain.Line(task.Note), width-2)...)
+			body = append(body, theme.Wrap(t.theme.Warning, plain.Line(lang.Text(task.Note)), width-2)...)
 		}
 		var offers []string
 		for _, hint := range hints {
@@ -88,7 +89,7 @@ func (t *Transcript) drawResult(task api.Task, width int) []string {
 	head := style.Render(sign + " " + t.nameOf(task) + " " + t.all.Tasks.State(task))
 	lines := []string{theme.Clip(t.theme.Dot(head, t.theme.Muted.Render(dotted(elapsed, changes, task.Objective))), width)}
 	if task.Error != "" {
-		for _, line := range theme.Wrap(style, plain.Text(task.Error), width-2) {
+		for _, line := range theme.Wrap(style, plain.Text(lang.Text(task.Error)), width-2) {
 			lines = append(lines, t.bar()+line)
 		}
 	}
