@@ -219,7 +219,7 @@ func printPreview(changes []transfer.Change) {
 	for _, change := range changes {
 		fmt.Printf("%s  %s\n", pad(lang.Text(string(change.Action)), 9), plain.Line(change.Item))
 		for _, detail := range change.Details {
-			if !strings.HasPrefix(detail, "+") && !strings.HasPrefix(detail, "-") { // those are the file's own lines
+			if strings.IndexAny(detail, "+- ") != 0 { // a diff's lines are the file's own
 				detail = lang.Text(detail)
 			}
 			fmt.Printf("             %s\n", strings.ReplaceAll(plain.Text(detail), "\n", " "))

@@ -28,28 +28,30 @@ func manCommand(root *cobra.Command) func(*pflag.FlagSet) action {
 func manual(root *cobra.Command) string {
 	var page manPage
 	fmt.Fprintf(&page, ".TH QWENAUDIO 1 \"\" \"qwenaudio %s\"\n.nh\n.ad l\n", api.Version)
-	page.add(".SH NAME", "qwenaudio - "+root.Short)
-	page.add(".SH SYNOPSIS", "qwenaudio [COMMAND] [OPTIONS]")
-	page.add(".SH DESCRIPTION", "It answers with sources, gives real work to coding agents in the background, and keeps its memory in Markdown.")
-	page.WriteString(".SH OPTIONS\n")
+	page.add(".SH NAME", "qwenaudio - "+root.Short) // man's index looks for this heading
+	page.add(manSection("Synopsis"), "qwenaudio [COMMAND] [OPTIONS]")
+	page.add(manSection("Description"), "It answers with sources, gives real work to coding agents in the background, and keeps its memory in Markdown.")
+	page.WriteString(manSection("Options") + "\n")
 	page.options(root)
-	page.WriteString(".SH COMMANDS\n")
+	page.WriteString(manSection("Commands") + "\n")
 	page.commands(root)
-	page.add(".SH ENVIRONMENT", "Settings are read from the environment, and from the file whose path qwenaudio config prints.")
+	page.add(manSection("Environment"), "Settings are read from the environment, and from the file whose path qwenaudio config prints.")
 	for setting := range config.All {
 		page.item(setting.Name, setting.Help)
 	}
-	page.WriteString(".SH FILES\n")
+	page.WriteString(manSection("Files") + "\n")
 	page.item("~/.config/qwaudio", "Settings, memory, conversations, tasks and logs. QWAUDIO_CONFIG_DIR moves all of it; QWAUDIO_DATA_DIR moves the settings and memory.")
 	page.item("config.env", "The settings, as KEY=value lines. qwenaudio config prints its path.")
-	page.add(".SH EXIT STATUS", "0 for success, 1 for a failure, and 2 for a wrong call.")
+	page.add(manSection("Exit status"), "0 for success, 1 for a failure, and 2 for a wrong call.")
 	return page.String()
 }
+
+func manSection(title string) string { return ".SH " + strings.ToUpper(lang.Text(title)) }
 
 func (p *manPage) commands(parent *cobra.Command) {
 	for _, c := range parent.Commands() {
 		if c.IsAvailableCommand() {
-			p.item(parent.CommandPath()+" "+c.Use, c.Short+".")
+			p.item(parent.CommandPath()+" "+c.Use, lang.Sprintf("%s.", c.Short))
 			p.WriteString(".RS\n")
 			p.options(c)
 			p.WriteString(".RE\n")
