@@ -1,7 +1,6 @@
 package usage_test
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
