@@ -80,7 +80,7 @@ func modelChoices(values config.Values, setting *config.Setting) (choices []sett
 	kinds := map[*config.Setting]models.Kind{config.LocalRecognizer: models.Recognizer, config.LocalVoice: models.Voice, config.LocalVAD: models.VAD, config.LLMModel: models.LLM}
 	for _, part := range listing.Parts {
 		if part.Kind == kinds[setting] {
-			choices = append(choices, settings.Choice{Value: part.Name, Note: part.Licence, Missing: !part.Installed})
+			choices = append(choices, settings.Choice{Value: part.Name, Note: lang.Text(part.Licence), Missing: !part.Installed})
 		}
 	}
 	return choices

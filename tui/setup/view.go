@@ -128,7 +128,7 @@ func (m *Model) partsView(parts []models.Part, width int) (lines []string) {
 			lead += t.Muted.Render(theme.Pad(text.Kinds[string(part.Kind)], 10))
 		}
 		// A long licence leaves its column rather than be cut.
-		licence, size := cmp.Or(part.Licence, text.Unknown), theme.Spread("", m.size(part.Size), 7)
+		licence, size := cmp.Or(lang.Text(part.Licence), text.Unknown), theme.Spread("", m.size(part.Size), 7)
 		name := theme.Pad(part.Name+" ", min(column, width-ansi.StringWidth(lead+licence+size)-1))
 		lines = append(lines, theme.Spread(lead+name+t.Muted.Render(licence), t.Muted.Render(size), width))
 	}
