@@ -217,7 +217,7 @@ func printPreview(changes []transfer.Change) {
 	var alerts []string
 	alertLine := func(kind, text string) string { return "! " + pad(lang.Text(kind), 10) + "  " + plain.Line(text) }
 	for _, change := range changes {
-		fmt.Printf("%s  %s\n", pad(lang.Text(string(change.Action)), 9), plain.Line(change.Item))
+		fmt.Printf("%s  %s\n", pad(lang.Text(change.Action), 9), plain.Line(change.Item))
 		for _, detail := range change.Details {
 			if strings.IndexAny(detail, "+- ") != 0 { // a diff's lines are the file's own
 				detail = lang.Text(detail)
