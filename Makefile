@@ -1,7 +1,7 @@
 BINARY := bin/qwenaudio
 SAMPLE := QWEN_AUDIO_REALTIME_PROVIDER=local QWEN_AUDIO_LOCAL_MODELS=tiny
 
-.PHONY: run build test lint bench
+.PHONY: run build test lint bench eval
 
 # With no terminal to draw on, answer a spoken sample instead.
 run: build
@@ -29,3 +29,9 @@ bench:
 	scripts/peer install
 	go test -tags bench -p 1 -count 1 -timeout 60m -v ./internal/bench
 	go test -tags bench -count 1 -timeout 60m -v -run TestWordErrors ./internal/speech/...
+
+# How well requests are understood, by the voice that the environment names (tiny by default).
+SETS := testdata/tuning.txt,testdata/held-out.txt
+eval:
+	@scripts/packages build
+	go test -count 1 -timeout 2h -v -run TestReport ./internal/eval -sets $(SETS) -spoken=$(or $(SPOKEN),true) -misses

@@ -49,6 +49,18 @@ require github.com/netresearch/go-cron v0.15.1 // indirect
 require github.com/hashicorp/yamux v0.1.2 // indirect
 
 require (
+	github.com/AlekSi/pointer v1.0.0 // indirect
+	github.com/emirpasic/gods v1.18.1 // indirect
+	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
+	github.com/olebedev/when v1.1.0 // indirect
+	github.com/patrickmn/go-cache v2.1.0+incompatible // indirect
+	github.com/pkg/errors v0.8.1 // indirect
+	github.com/schollz/progressbar/v2 v2.15.0 // indirect
+	github.com/sugarme/regexpset v0.0.0-20200920021344-4d4ec8eaf93c // indirect
+	github.com/sugarme/tokenizer v0.3.0 // indirect
+)
+
+require (
 	codeberg.org/readeck/go-readability/v2 v2.1.3 // indirect
 	github.com/DefangLabs/secret-detector v1.1.0 // indirect
 	github.com/agnivade/levenshtein v1.2.2 // indirect

@@ -24,6 +24,10 @@ var (
 		Help: "The speaker's name or number, in a voice that has several."}
 	LocalVAD = &Setting{Name: "QWEN_AUDIO_LOCAL_VAD_MODEL", kind: nameOrPath,
 		Help: "A Silero `.onnx` file for voice detection."}
+	LocalEmbedder = &Setting{Name: "QWEN_AUDIO_LOCAL_EMBEDDING_MODEL", kind: nameOrPath,
+		Help: "Replaces the model that tells everyday requests apart, such as `minilm-multilingual`."}
+	FirstStage = &Setting{Name: "QWEN_AUDIO_LOCAL_FIRST_STAGE", Default: "auto", kind: oneOf("auto", Always, Never),
+		Help: "Whether everyday requests act without the language model. `auto` is when that is slow or calls no tools."}
 	LocalLanguage = &Setting{Name: "QWEN_AUDIO_LOCAL_LANGUAGE", kind: language,
 		Help: "The language that you speak, such as `en` or `zh`. Unset, the set decides or detects it."}
 	LLMModel = &Setting{Name: "QWEN_AUDIO_LOCAL_LLM_MODEL", kind: nameOrPath,
@@ -110,7 +114,7 @@ type Section struct {
 var Sections = []Section{
 	{"Voice", []*Setting{Provider, RealtimeKey, DashScopeKey, OpenAIKey, RealtimeURL, RealtimeModel, RealtimeVoice, OmniVoice,
 		DashScopeRegion, DashScopeWorkspace, SpeechToSpeechURL, SpeechToSpeechToken}},
-	{"Local voice", []*Setting{LocalModels, LocalRecognizer, LocalVoice, LocalSpeaker, LocalVAD, LocalLanguage,
+	{"Local voice", []*Setting{LocalModels, LocalRecognizer, LocalVoice, LocalSpeaker, LocalVAD, LocalEmbedder, FirstStage, LocalLanguage,
 		LLMModel, LLMBaseURL, LLMKey, LLMContext, ModelDir, HubEndpoint, HubToken}},
 	{"Sound and keys", []*Setting{InputDevice, OutputDevice, MicWarm, TalkMode, Keys}},
 	{"Documents and conversations", []*Setting{AssistantPath, UserPath, MemoryPath, SessionID, StoreConversations}},
@@ -130,3 +134,9 @@ func All(yield func(*Setting) bool) {
 		}
 	}
 }
+
+// Values of FirstStage.
+const (
+	Always = "always"
+	Never  = "never"
+)

@@ -110,7 +110,7 @@ func (s *Session) startNotice(client *Client, notice *Notice) {
 	t.notice, t.readOutside, t.heard, t.asked, s.noticed = notice, true, true, true, t
 	close(t.worded)
 	exchange := Exchange{Origin: notice.Origin, User: notice.Context}
-	s.run(t, Turn{Text: exchange.Question(), Say: notice.Say})
+	s.run(t, Turn{Text: exchange.Question(), Say: notice.Say, Notice: true})
 	s.announce(t)
 	s.remember(t, record{Kind: programSaid, Origin: notice.Origin, Text: notice.Context, Sources: notice.sources})
 	for _, source := range notice.sources {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"qwenaudio/internal/api"
 	"qwenaudio/internal/usage"
 	"qwenaudio/session/tools"
 )
@@ -62,6 +63,10 @@ type Turn struct {
 	Scripted bool
 	// Background turns are the program's own. They may end with ErrGaveWay.
 	Background bool
+	// Notice means that Text is the program's, and not the user's words.
+	Notice bool
+	// Rehearsal is set in a dry run. A voice that decides without its model tells it what it would do, and stops.
+	Rehearsal func(api.DryRun)
 
 	Reporter
 }

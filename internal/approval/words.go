@@ -24,6 +24,9 @@ const (
 		"等|稍|但|如果|除|先|吗|呢|什么|为何|怎么|哪|没"
 	forGood   = "always|from now on|every time|总是|一直|始终|以后都|每次|永远"
 	forTheJob = "everything|anything|all of|all requests|allow all|whole task|全部|所有|一律|整个任务"
+	// These may stand beside a no, and these beside a yes for the whole task.
+	refused = "do it|do that|run it|allow|approve|way|now|要|用|行|可以|同意|允许|做"
+	scope   = "for this task|for the task|for the|allow|都"
 )
 
 // Agree returns as much of a decision as the user's words bear out, or "" if they bear out none.
@@ -46,6 +49,24 @@ func Agree(words string, decision api.Decision) api.Decision {
 		return decision
 	}
 	return api.Once
+}
+
+// Verdict is the decision of an utterance that is nothing but a yes or a no, and otherwise "".
+func Verdict(words string) api.Decision {
+	said, _ := without(spaced(words), idioms)
+	if rest, _ := without(said, refusal+"|"+refused+"|"+filler); holds(said, refusal) && strings.TrimSpace(rest) == "" {
+		return api.Reject
+	}
+	wanted := api.Once
+	if holds(said, forGood) {
+		wanted = api.Always
+	} else if holds(said, forTheJob) {
+		wanted = api.WholeTask
+	}
+	if rest, _ := without(said, strings.Join([]string{forGood, forTheJob, scope, assent, weakAssent, filler}, "|")); strings.TrimSpace(rest) != "" {
+		return ""
+	}
+	return Agree(words, wanted)
 }
 
 // spaced is text in lower case, with one space around every word and every Chinese character.

@@ -19,9 +19,13 @@ func askCommand(flags *pflag.FlagSet) action {
 	out := flags.String("out", "", "also speak the answer into `OUT.wav`")
 	asJSON := flags.Bool("json", false, "print the events, one a line, instead of the answer")
 	wait := flags.Bool("wait", false, "also wait for the tasks that it starts, and print their results")
+	dry := flags.Bool("dry-run", false, "do nothing, but print the calls that each line of standard input would make")
 	var where connectionFlags
 	where.define(flags)
 	return func(ctx context.Context, words []string) error {
+		if *dry && (*in != "" || *out != "" || *wait || where.session != "" || where.resume) {
+			return wrongCallf("--dry-run takes each line as a fresh typed conversation, so it cannot go with --audio, --out, --wait, --session or --continue")
+		}
 		settings, err := openConfig()
 		if err != nil {
 			return err
@@ -29,6 +33,9 @@ func askCommand(flags *pflag.FlagSet) action {
 		c, err := where.resolve(settings)
 		if err != nil {
 			return err
+		}
+		if *dry {
+			return dryRun(ctx, c.gateway, words)
 		}
 		if err := checkOutput(*out, *in); err != nil {
 			return err

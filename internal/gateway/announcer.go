@@ -36,25 +36,32 @@ func (p *peer) listen() *news.Listener {
 
 // answerable keeps a spoken answer to the requests of its own conversation and project.
 func (p *peer) answerable() func(api.Authorization) bool {
-	g, sessionID, directory := p.gateway, p.sessionID, p.world.directory
+	g, sessionID, near := p.gateway, p.sessionID, p.gateway.near(p.world, p.sessionID)
+	return func(request api.Authorization) bool {
+		if task, ok := g.tasks.find(request.WorkID); ok {
+			return near(task)
+		}
+		return request.SessionID == sessionID
+	}
+}
+
+// near tells the tasks of a conversation, and of the project that its client is in.
+func (g *gateway) near(w world, sessionID string) func(api.Task) bool {
+	directory := w.directory
 	if real, err := filepath.EvalSymlinks(directory); err == nil && directory != "" {
 		directory = real
 	}
-	return func(request api.Authorization) bool {
-		task, ok := g.tasks.find(request.WorkID)
-		if !ok {
-			return request.SessionID == sessionID
-		}
+	return func(task api.Task) bool {
 		inside, err := filepath.Rel(task.Project, directory)
 		noProject := task.Project == filepath.Join(g.Config.Dirs.Data, "workspace")
 		return task.SessionID == sessionID || noProject || err == nil && filepath.IsLocal(inside)
 	}
 }
 
-// consentTool takes the peer's spoken answers. listener is nil for a script.
-func (p *peer) consentTool(listener *news.Listener) tools.Tool {
+// clerk takes the peer's spoken answers. listener is nil for a script.
+func (p *peer) clerk(listener *news.Listener) *consent.Clerk {
 	desk, conversation, answerable := p.gateway.desk, p.session, p.answerable()
-	clerk := &consent.Clerk{
+	return &consent.Clerk{
 		Answerable: func() []api.Authorization {
 			requests := desk.Pending()
 			if listener != nil {
@@ -72,5 +79,4 @@ func (p *peer) consentTool(listener *news.Listener) tools.Tool {
 			})
 		},
 	}
-	return clerk.Tool()
 }

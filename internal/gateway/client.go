@@ -30,11 +30,11 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 			listener.Present()
 		}
 	}
-	sessionID, consent := p.sessionID, p.consentTool(listener)
+	sessionID, clerk := p.sessionID, p.clerk(listener)
 	var warnOnce sync.Once
 	client := &session.Client{
 		Send:       send,
-		Voice:      g.newVoice(w.settings, w.locale),
+		Voice:      g.conversingVoice(w, sessionID, clerk.Answerable),
 		SpareVoice: func() session.Voice { return g.newVoice(w.settings, w.locale) },
 		Provider:   w.settings.Provider(),
 		Instructions: func() string {
@@ -44,7 +44,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 			}
 			return session.Instructions(documents)
 		},
-		Tools: func(ctx context.Context) tools.Set { return append(g.tools(ctx, w), consent) },
+		Tools: func(ctx context.Context) tools.Set { return append(g.tools(ctx, w), clerk.Tool()) },
 		Summarised: func(summary string) {
 			if err := g.memory.noteSummary(w, sessionID, summary); err != nil {
 				send(api.Event{Type: api.Warning, Message: "the summary is not in today's note: " + err.Error()})

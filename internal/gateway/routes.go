@@ -49,6 +49,7 @@ func (g *gateway) workRoutes() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+api.RealtimePath, g.serveRealtime)
 	routes.HandleFunc("POST "+processPath, g.serveProcess)
+	routes.HandleFunc("POST "+api.DryRunPath, g.serveDryRun)
 	g.permissionRoutes(routes)
 	g.input.routes(routes)
 	for _, feature := range g.features {

@@ -66,6 +66,8 @@ type Request struct {
 	Temperature float32 // likewise
 	// SkipThinking turns a reasoning model's thinking off. Some servers refuse it for other models.
 	SkipThinking bool
+	// Schema, if set, is the JSON schema that the reply's text must follow.
+	Schema json.RawMessage
 }
 
 // A Reply is the model's whole answer.
@@ -75,6 +77,8 @@ type Reply struct {
 	Usage Usage
 	// CutShort means that the reply ran into a token limit.
 	CutShort bool
+	// Wait is how long the first chunk took.
+	Wait time.Duration
 }
 
 // Usage counts a request's tokens, where the server tells them.
@@ -85,7 +89,7 @@ type Usage struct{ Input, Output int }
 // come: the user may have heard it.
 func (e Endpoint) Stream(ctx context.Context, request Request, write func(text string)) (Reply, error) {
 	for attempt := 0; ; attempt++ {
-		reply := replyBuilder{write: write}
+		reply := replyBuilder{write: write, asked: time.Now()}
 		err := e.attempt(ctx, request, &reply)
 		switch {
 		case ctx.Err() != nil:
@@ -147,6 +151,11 @@ func (e Endpoint) wireRequest(request Request) openai.ChatCompletionRequest {
 	}
 	if request.SkipThinking {
 		wire.ReasoningEffort = "none"
+	}
+	if request.Schema != nil {
+		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type: openai.ChatCompletionResponseFormatTypeJSONSchema, JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: request.Schema},
+		}
 	}
 	for _, message := range request.Messages {
 		entry := openai.ChatCompletionMessage{Role: message.Role, Content: message.Text, ToolCallID: message.CallID}

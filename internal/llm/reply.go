@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	openai "github.com/sashabaranov/go-openai"
@@ -17,12 +18,16 @@ type replyBuilder struct {
 	calls   []Call
 	callAt  map[int]int // the server's index of a call to ours
 	usage   Usage
+	asked   time.Time
+	wait    time.Duration
 	began   bool
 	ending  openai.FinishReason
 }
 
 func (b *replyBuilder) add(chunk openai.ChatCompletionStreamResponse) {
-	b.began = true
+	if !b.began {
+		b.began, b.wait = true, time.Since(b.asked)
+	}
 	if chunk.Usage != nil {
 		b.usage = Usage{Input: chunk.Usage.PromptTokens, Output: chunk.Usage.CompletionTokens}
 	}
@@ -88,7 +93,7 @@ func (b *replyBuilder) incomplete() error {
 }
 
 func (b *replyBuilder) finish() Reply {
-	reply := Reply{Text: b.text.String(), Usage: b.usage, CutShort: b.ending == openai.FinishReasonLength}
+	reply := Reply{Text: b.text.String(), Usage: b.usage, Wait: b.wait, CutShort: b.ending == openai.FinishReasonLength}
 	if reply.CutShort {
 		return reply // the last call's arguments may be half written
 	}

@@ -18,6 +18,8 @@ type catalog struct {
 	Sets   []set             `json:"sets"` // the best first
 	Parts  []model           `json:"parts"`
 	Voices map[string]string `json:"voices"` // by language, for the sets that name none
+	// Embedders are by language too; "" is for all the others.
+	Embedders map[string]string `json:"embedders"`
 }
 
 type set struct {
@@ -42,7 +44,7 @@ type model struct {
 	HubCopy  string `json:"hubCopy"`  // the same weights, for where Ollama's library is out of reach
 	Size     int64  `json:"size"`
 	Licence  string `json:"licence"`
-	Language string `json:"language"` // of a voice that speaks only one
+	Language string `json:"language"` // of a voice or an embedder that knows only one
 	Optional bool   `json:"optional"`
 }
 
@@ -87,6 +89,12 @@ func (c catalog) suited(language string, m machine.Machine) []set {
 
 func (c catalog) voice(s set, language string) string {
 	return cmp.Or(s.Voice, c.Voices[language], c.Voices["en"])
+}
+
+// embedder goes by the language that the set will listen for.
+func (c catalog) embedder(s set, language string) string {
+	voice, _ := c.part(c.voice(s, language))
+	return cmp.Or(c.Embedders[cmp.Or(s.Language, voice.Language)], c.Embedders[""])
 }
 
 var piperName = sync.OnceValue(func() *regexp.Regexp {

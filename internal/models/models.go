@@ -20,19 +20,21 @@ var ErrMissing = errors.New("not installed")
 // catalog name, a Piper voice's name, a Hugging Face repository or a file in
 // one, an Ollama model, or a path.
 type Choice struct {
-	Set                                  string
-	Recognizer, Voice, Speaker, LLM, VAD string
-	ExternalLLM                          bool   // the LLM is an endpoint, so no Ollama is needed
-	Language                             string // the user's locale: "en", "zh", ...
+	Set                                            string
+	Recognizer, Voice, Speaker, LLM, VAD, Embedder string
+	ExternalLLM                                    bool   // the LLM is an endpoint, so no Ollama is needed
+	Language                                       string // the user's locale: "en", "zh", ...
 }
 
 // A Kit is everything that the local voice needs in order to start.
 type Kit struct {
-	Set    string
-	Trial  bool // its LLM is only for trying things out
-	Speech speech.Spec
-	Ollama ollama.Options // zero with an external LLM
-	LLM    string         // the model's name in that Ollama
+	Set   string
+	Trial bool // its LLM is only for trying things out
+	// Multilingual says that its embedding model knows more than English.
+	Multilingual bool
+	Speech       speech.Spec
+	Ollama       ollama.Options // zero with an external LLM
+	LLM          string         // the model's name in that Ollama
 }
 
 // A Kind is the job that a part does.
@@ -44,6 +46,7 @@ const (
 	Voice      Kind = "voice"
 	LLM        Kind = "llm"
 	VAD        Kind = "vad"
+	Embedder   Kind = "embedder"
 	Engine     Kind = "engine"
 )
 

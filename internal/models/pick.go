@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/speech/sentence"
 )
 
 // A listing is the sorted paths of the files in a repository or folder.
@@ -46,8 +47,10 @@ func (l listing) pick(kind Kind, target string, labels ...string) (selection, er
 	case VAD:
 		picked.entry, err = only(l.matching("*.onnx", "*/*.onnx"), "Silero .onnx file", "silero_vad.onnx", "model.onnx", "*/model.onnx")
 		picked.files = []string{picked.entry}
+	case Embedder:
+		picked.files, err = l.embedder()
 	default:
-		err = errors.New("it holds no model that the local voice runs: Whisper, SenseVoice, Piper, Kokoro, Silero, or an LLM")
+		err = errors.New("it holds no model that the local voice runs: Whisper, SenseVoice, Piper, Kokoro, Silero, a sentence embedder, or an LLM")
 	}
 	return picked, err
 }
@@ -71,6 +74,8 @@ func (l listing) guessKind(labels string) Kind {
 		return Voice
 	case l.has("tokens.txt", "normalizer.json") || strings.Contains(labels, "whisper"):
 		return Recognizer
+	case l.has("sentence_bert_config.json"):
+		return Embedder
 	case l.has("*.gguf") || l.safetensors() != nil:
 		return LLM
 	case strings.Contains(labels, "vad"):
@@ -97,6 +102,19 @@ func (l listing) voice() (files []string, entry string, err error) {
 	}
 	entry, err = only(l.piperVoices(), "Piper voice (an .onnx file with its .onnx.json)")
 	return []string{entry, entry + ".json"}, entry, err
+}
+
+func (l listing) embedder() ([]string, error) {
+	weights := l.safetensors()
+	for _, graph := range slices.Backward(sentence.Graphs()) {
+		if l.has(graph) {
+			weights = []string{graph}
+		}
+	}
+	if weights == nil || !l.has("config.json") || !l.has("tokenizer.json") {
+		return nil, errors.New("it holds no sentence embedder (model.onnx or model.safetensors, with config.json and tokenizer.json)")
+	}
+	return append(weights, "config.json", "tokenizer.json"), nil
 }
 
 func (l listing) llm() ([]string, error) {
@@ -174,6 +192,11 @@ func pickLocal(m model) (dir string, picked selection, err error) {
 	var names listing
 	for _, entry := range entries {
 		names = append(names, entry.Name())
+	}
+	for _, graph := range sentence.Graphs() {
+		if _, err := os.Stat(filepath.Join(dir, graph)); err == nil && m.Kind == Embedder {
+			names = append(names, graph)
+		}
 	}
 	if picked, err = names.pick(m.Kind, target, filepath.Base(m.Source)); err != nil {
 		err = fmt.Errorf("%q: %w", m.Source, err)

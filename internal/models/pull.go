@@ -118,7 +118,7 @@ func (s *Store) pull(o PullOptions, work func(*pull) (Result, error)) (Result, e
 const makeRoom = "make room, or set QWEN_AUDIO_MODEL_DIR to a place on another disk"
 
 func (p *pull) fetch(ctx context.Context, n needs) error {
-	if names, err := p.missing(n); names == nil {
+	if lacks, err := p.lacks(n); !lacks {
 		return err
 	}
 	unlock, err := p.lock(ctx, func() { p.meter.step(Waiting, "", 0) })
@@ -126,7 +126,7 @@ func (p *pull) fetch(ctx context.Context, n needs) error {
 		return err
 	}
 	defer unlock()
-	if names, err := p.missing(n); names == nil {
+	if lacks, err := p.lacks(n); !lacks {
 		return err // the pull that we waited for got it all
 	}
 	jobs, err := p.jobsFor(ctx, n)

@@ -97,6 +97,7 @@ func (s *Store) needsOf(base set, c Choice) (needs, error) {
 		{LLM, cmp.Or(c.LLM, base.LLM)},
 		{Voice, cmp.Or(c.Voice, builtIn().voice(base, c.Language))},
 		{VAD, cmp.Or(c.VAD, base.VAD)},
+		{Embedder, cmp.Or(c.Embedder, builtIn().embedder(base, c.Language))},
 	} {
 		if part.kind == LLM && c.ExternalLLM {
 			continue
@@ -132,6 +133,16 @@ func (s *Store) missing(n needs) (names []string, err error) {
 		}
 	}
 	return names, nil
+}
+
+// lacks reports whether a pull has work to do. A set runs without its embedder, so
+// that one installed before it had any still does, but a pull always tries for it.
+func (s *Store) lacks(n needs) (bool, error) {
+	names, err := s.missing(n)
+	return err == nil && (names != nil || slices.ContainsFunc(n.models, func(m model) bool {
+		place, _ := s.locate(m)
+		return m.Kind == Embedder && place == ""
+	})), err
 }
 
 func (s *Store) complete(base set, c Choice) bool {
@@ -190,6 +201,8 @@ func (s *Store) kit(n needs, c Choice) (Kit, error) {
 			if n.set.Language == "" && c.Recognizer == "" && builtIn().Voices[m.Language] != "" {
 				kit.Speech.Language = m.Language // listening for what the voice speaks is quicker and surer than detecting
 			}
+		case Embedder:
+			kit.Speech.Embedder, kit.Multilingual = place, m.Language == ""
 		case VAD:
 			kit.Speech.VAD = place
 		default:

@@ -56,7 +56,7 @@ func (w *world) withRealSpeech(c models.Choice) models.Choice {
 	if err := os.Symlink(spec.CacheDir, filepath.Join(w.Dir(), "converted")); !os.IsExist(err) {
 		must(w.t, err)
 	}
-	c.Recognizer, c.Voice = spec.Recognizer, spec.Voice
+	c.Recognizer, c.Voice, c.Embedder = spec.Recognizer, spec.Voice, spec.Embedder
 	return c
 }
 

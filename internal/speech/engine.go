@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"qwenaudio/internal/speech/onnx"
+	"qwenaudio/internal/speech/sentence"
 	"qwenaudio/internal/speech/sherpa"
 	"qwenaudio/internal/speech/vad"
 	"qwenaudio/internal/speech/whisper"
@@ -27,6 +28,7 @@ type engine struct {
 	recognizer func() (recognizer, error)
 	voice      func() (*sherpa.Voice, error)
 	detector   func() (*vad.Silero, error)
+	embedder   func() (*sentence.Model, error)
 }
 
 // loadEngine returns at once. Each model loads when it is first asked for, side by side with the others.
@@ -43,6 +45,7 @@ func loadEngine(s setup) *engine {
 		recognizer: once(err, func() (recognizer, error) { return loadRecognizer(library, s, threads) }),
 		voice:      once(err, func() (*sherpa.Voice, error) { return loadVoice(library, s) }),
 		detector:   once(err, func() (*vad.Silero, error) { return vad.LoadSilero(s.Spec.VAD) }),
+		embedder:   once(err, func() (*sentence.Model, error) { return sentence.Load(s.Embedder.Source, s.Embedder.Prepared) }),
 	}
 }
 
@@ -99,6 +102,12 @@ func (e *engine) handle(ctx context.Context, r request) (answer reply, err error
 			var samples []float32
 			samples, answer.Rate, err = voice.Say(ctx, r.Text)
 			answer.PCM = toPCM(samples)
+		}
+		return answer, err
+	case partEmbedder:
+		model, err := e.embedder()
+		if err == nil {
+			answer.Vector, err = model.Embed(ctx, r.Text)
 		}
 		return answer, err
 	default:

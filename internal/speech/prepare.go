@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/speech/sentence"
 	"qwenaudio/internal/speech/sherpa"
 	"qwenaudio/internal/speech/whisper"
 )
@@ -26,6 +27,7 @@ const (
 	familySenseVoice
 	familyPiper
 	familyKokoro
+	familySentence
 )
 
 // A model is one that is ready to load.
@@ -36,25 +38,28 @@ type model struct {
 
 // Prepare converts the models that need it. Several processes may call it at once.
 func Prepare(spec Spec) error {
-	_, _, err := prepare(spec)
+	_, err := prepare(spec)
 	return err
 }
 
-func prepare(spec Spec) (recognizer, voice model, err error) {
-	recognizer, voice = model{Family: familyWhisper, Source: spec.Recognizer}, model{Family: familyPiper, Source: spec.Voice}
+func prepare(spec Spec) (s setup, err error) {
+	s = setup{Spec: spec, Recognizer: model{Family: familyWhisper, Source: spec.Recognizer},
+		Voice: model{Family: familyPiper, Source: spec.Voice}, Embedder: model{Family: familySentence, Source: spec.Embedder}}
 	if sherpa.IsSenseVoice(spec.Recognizer) {
-		recognizer.Family = familySenseVoice
+		s.Recognizer.Family = familySenseVoice
 	}
 	if info, err := os.Stat(spec.Voice); err == nil && info.IsDir() {
-		voice.Family = familyKokoro
+		s.Voice.Family = familyKokoro
 	}
-	if recognizer.Prepared, err = recognizer.convertInto(spec.CacheDir); err != nil {
-		return recognizer, voice, fmt.Errorf("cannot use %s: %w", spec.name(partRecognizer), err)
+	for p, m := range []*model{partRecognizer: &s.Recognizer, partVoice: &s.Voice, partEmbedder: &s.Embedder} {
+		if m == nil || m.Source == "" {
+			continue
+		}
+		if m.Prepared, err = m.convertInto(spec.CacheDir); err != nil {
+			return s, fmt.Errorf("cannot use %s: %w", spec.name(part(p)), err)
+		}
 	}
-	if voice.Prepared, err = voice.convertInto(spec.CacheDir); err != nil {
-		return recognizer, voice, fmt.Errorf("cannot use %s: %w", spec.name(partVoice), err)
-	}
-	return recognizer, voice, nil
+	return s, nil
 }
 
 // convertInto returns the folder under cacheDir that holds the model's converted form, making it if need be.
@@ -102,6 +107,8 @@ func (m model) convert(target string) error {
 		return sherpa.PreparePiper(m.Source, target)
 	case familyKokoro:
 		return sherpa.PrepareKokoro(m.Source, target)
+	case familySentence:
+		return sentence.Convert(m.Source, target)
 	default:
 		return whisper.Convert(m.Source, target)
 	}

@@ -11,8 +11,8 @@ const (
 
 // A setup is the first message to the worker.
 type setup struct {
-	Spec              Spec
-	Recognizer, Voice model
+	Spec                        Spec
+	Recognizer, Voice, Embedder model
 }
 
 // A part is one of the worker's models.
@@ -22,6 +22,7 @@ const (
 	partRecognizer part = iota
 	partVoice
 	partDetector
+	partEmbedder
 )
 
 // name is what errors call a part.
@@ -31,6 +32,8 @@ func (s Spec) name(p part) string {
 		return "the voice " + s.Voice
 	case partDetector:
 		return "the voice detector " + s.VAD
+	case partEmbedder:
+		return "the embedding model " + s.Embedder
 	default:
 		return "the speech recogniser " + s.Recognizer
 	}
@@ -52,7 +55,7 @@ type request struct {
 	Action action
 	PCM    []int16         // for the recogniser and the detector
 	Rough  bool            // for the recogniser: speed matters more than errors
-	Text   string          // for the voice
+	Text   string          // for the voice and the embedder
 	State  vad.SileroState // for the detector
 }
 
@@ -64,4 +67,5 @@ type reply struct {
 	Rate    int
 	Chances []float32 // from the detector
 	State   vad.SileroState
+	Vector  []float32 // from the embedder
 }

@@ -18,6 +18,7 @@ type Spec struct {
 	Voice      string // a Piper .onnx file with its .onnx.json beside it, or a Kokoro folder
 	Speaker    string // a name or number in a voice that has several; may be empty
 	VAD        string // Silero's .onnx file; empty means the plain signal gate
+	Embedder   string // a sentence-embedding model's folder; may be empty
 	Language   string // "en", "zh", ...; empty means detect
 	CacheDir   string // takes the converted models; sources are never written to
 }

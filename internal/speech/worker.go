@@ -27,10 +27,11 @@ var ErrClosed = errors.New("the speech engine was closed")
 
 // A Worker is a running worker process. Several goroutines may use it at once.
 type Worker struct {
-	spec     Spec
-	child    *proc.Child
-	requests *gob.Encoder // has a lock of its own
-	done     chan struct{}
+	spec        Spec
+	embedderDir string
+	child       *proc.Child
+	requests    *gob.Encoder // has a lock of its own
+	done        chan struct{}
 
 	mu      sync.Mutex
 	lastID  uint64
@@ -47,7 +48,7 @@ type pendingCall struct {
 // Start launches a worker and returns once it can hear; the voice may still be
 // loading. ctx bounds only that wait. What the native libraries print goes to log.
 func Start(ctx context.Context, spec Spec, log io.Writer) (*Worker, error) {
-	recognizer, voice, err := prepare(spec)
+	first, err := prepare(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,11 @@ func Start(ctx context.Context, spec Spec, log io.Writer) (*Worker, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the speech engine: %w", err)
 	}
-	_ = w.requests.Encode(setup{spec, recognizer, voice}) // the calls below report a dead worker
+	w.embedderDir = first.Embedder.Prepared
+	_ = w.requests.Encode(first) // the next call reports a dead worker
+	if spec == spec.EmbedderOnly() {
+		return w, nil
+	}
 	_, _ = w.send(request{Part: partVoice, Action: actionAwait})
 	var loading errgroup.Group
 	loading.Go(func() error { return w.await(ctx, partRecognizer) })

@@ -9,6 +9,7 @@ import (
 	"qwenaudio/internal/llm"
 	"qwenaudio/internal/ollama"
 	"qwenaudio/internal/speech"
+	"qwenaudio/session/intent"
 )
 
 // Engines keeps models loaded between turns and clients. Voices with the same models share them.
@@ -16,6 +17,8 @@ type Engines struct {
 	precedence precedence
 	speech     pool[speech.Spec, *speechEngine]
 	servers    pool[serverKey, *llmServer]
+	paces      sync.Map // of *pace, by base URL and model
+	questions  questions
 }
 
 // NewEngines starts nothing yet. The engines' output goes to log.
@@ -47,6 +50,21 @@ type speechEngine struct {
 	*speech.Worker
 	// letterCost is how many nanoseconds synthesis takes for one unit of spoken.Length; 0 until measured.
 	letterCost atomic.Int64
+
+	learning sync.Once
+	lesson   *launch[*intent.Model]
+}
+
+// learn starts fitting the first stage to the embedding model, unless it has. The worker's end stops it.
+func (e *speechEngine) learn(multilingual bool) *launch[*intent.Model] {
+	e.learning.Do(func() {
+		e.lesson = &launch[*intent.Model]{settled: make(chan struct{})}
+		go func() {
+			defer close(e.lesson.settled)
+			e.lesson.engine, e.lesson.err = intent.Learn(context.Background(), e.Embed, multilingual, e.EmbedderDir())
+		}()
+	})
+	return e.lesson
 }
 
 type serverKey struct {

@@ -71,7 +71,7 @@ func (t *tape) play(ctx context.Context) (audio <-chan []int16, stop func()) {
 func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) error {
 	go func() {
 		if mind, err := p.mind(ctx); err == nil {
-			mind.readAhead(ctx, turn)
+			p.readAhead(ctx, mind, turn)
 		}
 	}()
 	engine, err := p.speech.wait(ctx)

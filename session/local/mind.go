@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/llm"
@@ -32,7 +31,9 @@ type mind struct {
 	onCPU         bool // as far as we know
 	thinks        bool
 	temperature   float32
-	refusesTools  *atomic.Bool
+	callsTools    bool
+	slow          bool // too slow to be given every tool
+	pace          *pace
 }
 
 // readAhead has our own model read the prompt while the user speaks, so that only the question is left.
@@ -46,23 +47,26 @@ func (m mind) readAhead(ctx context.Context, turn session.Turn) {
 	}
 }
 
-// answer writes the reply to question, running the tools that the model calls on the way.
-func (m mind) answer(ctx context.Context, turn session.Turn, question string, write func(string), call func([]session.Call) []session.Call) (cutShort bool, err error) {
+// answer writes the reply to question, running the tools that the model calls on the way. It goes on from the steps that are done.
+func (m mind) answer(ctx context.Context, turn session.Turn, question string, done []session.Step, write func(string), call func([]session.Call) []session.Call) (cutShort bool, err error) {
 	request, err := m.request(turn, question)
 	if err != nil {
 		return false, err
 	}
+	for _, step := range done {
+		request.Messages = appendStep(request.Messages, step)
+		fit(request.Messages, m.room(turn))
+	}
 	wrote, usedIDs := false, map[string]bool{}
 	for round := range maxRounds {
 		reply, err := m.endpoint.Stream(ctx, request, write)
-		if errors.Is(err, llm.ErrNoTools) && round == 0 {
-			request.Tools = nil
-			if reply, err = m.endpoint.Stream(ctx, request, write); err == nil {
-				m.refusesTools.Store(true)
-			}
-		}
-		if err != nil {
+		if errors.Is(err, llm.ErrNoTools) && round > 0 {
+			return false, errors.New(err.Error()) // tools have run, so the turn must not be taken again
+		} else if err != nil {
 			return false, err
+		}
+		if round == 0 && request.Tools != nil {
+			m.pace.note(reply.Wait)
 		}
 		turn.Used(m.endpoint.Model, usage.Tokens{Input: reply.Usage.Input, Output: reply.Usage.Output})
 		if wrote = wrote || reply.Text != ""; len(reply.Calls) == 0 {
@@ -89,7 +93,7 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, wr
 // room is what the context has left for history and the question.
 func (m mind) room(turn session.Turn) int {
 	room := m.contextTokens - answerTokens - session.Tokens(turn.Instructions)
-	if !m.refusesTools.Load() {
+	if m.callsTools {
 		for _, tool := range turn.Tools {
 			room -= session.Tokens(tool.Name + tool.Description + string(tool.Parameters))
 		}
@@ -110,7 +114,7 @@ func (m mind) request(turn session.Turn, question string) (llm.Request, error) {
 	question = session.WithMention(question, turn.Attachments)
 	request := llm.Request{SkipThinking: m.thinks, Temperature: m.temperature, Messages: []llm.Message{{Role: llm.System, Text: turn.Instructions}}}
 	room := m.room(turn)
-	if !m.refusesTools.Load() {
+	if m.callsTools {
 		for _, tool := range turn.Tools {
 			request.Tools = append(request.Tools, llm.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters})
 		}

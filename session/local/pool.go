@@ -24,7 +24,7 @@ type pool[K comparable, E engine] struct {
 }
 
 // A launch is an engine that may still be starting.
-type launch[E engine] struct {
+type launch[E any] struct {
 	cancel  context.CancelFunc
 	settled chan struct{} // closes once engine or err is set
 	engine  E
@@ -41,7 +41,7 @@ func (p *pool[K, E]) use(user *Voice, key K) *launch[E] {
 	if !user.closed.Load() { // its last turn may still be winding down
 		p.users[user] = key
 	}
-	if running := p.launches[key]; running != nil && !running.dead() {
+	if running := p.launches[key]; running != nil && !dead(running) {
 		return running
 	}
 	inUse := slices.Collect(maps.Values(p.users))
@@ -60,6 +60,12 @@ func (p *pool[K, E]) use(user *Voice, key K) *launch[E] {
 	return started
 }
 
+func (p *pool[K, E]) runs(key K) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.launches[key] != nil && !dead(p.launches[key])
+}
+
 func (p *pool[K, E]) release(user *Voice) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -69,7 +75,7 @@ func (p *pool[K, E]) release(user *Voice) {
 func (p *pool[K, E]) loaded() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.launches)), func(l *launch[E]) bool { return !l.dead() })
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.launches)), func(l *launch[E]) bool { return !dead(l) })
 }
 
 func (p *pool[K, E]) close() {
@@ -102,7 +108,7 @@ func (l *launch[E]) wait(ctx context.Context) (engine E, err error) {
 	}
 }
 
-func (l *launch[E]) dead() bool {
+func dead[E engine](l *launch[E]) bool {
 	return isClosed(l.settled) && (l.err != nil || isClosed(l.engine.Done()))
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"qwenaudio/internal/llm"
@@ -12,7 +11,7 @@ import (
 )
 
 func TestALongConversationFitsAndSeldomMovesItsStart(t *testing.T) {
-	m := mind{contextTokens: 4096, ours: true, refusesTools: new(atomic.Bool)}
+	m := mind{contextTokens: 4096, ours: true, callsTools: true}
 	turn := session.Turn{Instructions: "Be brief."}
 	moves, start := 0, ""
 	for i := range 500 {
@@ -39,7 +38,7 @@ func TestALongConversationFitsAndSeldomMovesItsStart(t *testing.T) {
 }
 
 func TestOnACPUThePromptStaysShortButKeepsARecentPaste(t *testing.T) {
-	m := mind{contextTokens: 8192, ours: true, onCPU: true, refusesTools: new(atomic.Bool)}
+	m := mind{contextTokens: 8192, ours: true, onCPU: true, callsTools: true}
 	chat := slices.Repeat([]session.Exchange{{User: "And then?", Steps: []session.Step{{Text: strings.Repeat("word ", 20)}}}}, 5000)
 	request, _ := m.request(session.Turn{History: chat}, "Hi")
 	if n := len(request.Messages); n < 30 || n > 90 {
@@ -53,7 +52,7 @@ func TestOnACPUThePromptStaysShortButKeepsARecentPaste(t *testing.T) {
 }
 
 func TestAQuestionThatOllamaWouldCutIsRefused(t *testing.T) {
-	m := mind{contextTokens: 4096, ours: true, refusesTools: new(atomic.Bool)}
+	m := mind{contextTokens: 4096, ours: true, callsTools: true}
 	if _, err := m.request(session.Turn{}, strings.Repeat("word ", 5000)); err == nil || !strings.Contains(err.Error(), "CONTEXT_TOKENS") {
 		t.Errorf("error %v", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"runtime"
 	"sync"
-	"time"
 
 	"qwenaudio/internal/queue"
 	"qwenaudio/session"
@@ -34,7 +33,7 @@ func (p parts) reply(ctx context.Context, turn session.Turn, question string) *r
 	var both sync.WaitGroup
 	both.Go(func() {
 		defer written.Close()
-		thinkErr = r.think(ctx, p, turn, written)
+		thinkErr = (&thought{reply: r, parts: p, turn: turn, written: written}).think(ctx)
 	})
 	if !turn.Silent {
 		both.Go(func() { speakErr = r.speak(ctx, p, turn, written) })
@@ -45,38 +44,6 @@ func (p parts) reply(ctx context.Context, turn session.Turn, question string) *r
 		r.reports.Close()
 	}()
 	return r
-}
-
-func (r *reply) think(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {
-	write := func(text string) {
-		r.reports.Push(func() { turn.Write(text) })
-		written.Push(token{text, time.Now()})
-	}
-	if turn.Say != "" {
-		write(turn.Say)
-		return nil
-	}
-	mind, err := p.mind(ctx)
-	if err != nil {
-		return err
-	}
-	call := func(calls []session.Call) []session.Call {
-		written.Push(token{"\n", time.Now()}) // "Let me check." need not wait for the tools
-		answered := make(chan []session.Call, 1)
-		r.reports.Push(func() {
-			go func() { answered <- turn.Call(ctx, calls) }()
-		})
-		select {
-		case calls = <-answered:
-		case <-ctx.Done():
-		}
-		return calls
-	}
-	cutShort, err := mind.answer(ctx, turn, r.question, write, call)
-	if cutShort {
-		r.reports.Push(func() { turn.Warn("the answer stops at the language model's length limit: ask it to go on") })
-	}
-	return err
 }
 
 func (r *reply) speak(ctx context.Context, p parts, turn session.Turn, written *queue.Queue[token]) error {

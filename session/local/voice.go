@@ -16,16 +16,20 @@ import (
 	"qwenaudio/internal/llm"
 	"qwenaudio/internal/models"
 	"qwenaudio/session"
+	"qwenaudio/session/intent"
 )
 
 // A Voice is one client's choice of models.
 type Voice struct {
+	// Scene, if set before the first turn, lets the first stage act on everyday requests.
+	Scene func() intent.Scene
+
 	engines  *Engines
 	settings config.Values
 	locale   string
 	used     atomic.Bool // a turn has begun
 	closed   atomic.Bool
-	noTools  atomic.Bool // the user's endpoint has refused tools
+	warned   atomic.Bool // of the lack of an embedding model
 
 	mu  sync.Mutex
 	kit *models.Kit // once it is installed
@@ -55,7 +59,7 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 	}
 	if parts.speech != nil {
 		if !v.used.Load() {
-			mind.readAhead(ctx, next)
+			parts.readAhead(ctx, mind, next)
 		}
 		engine, err := parts.speech.wait(ctx)
 		if err != nil {
@@ -66,7 +70,7 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 		}
 	}
 	description := parts.describe()
-	description.HistoryTokens = max(mind.comfortable(mind.room(next)), 1)
+	description.HistoryTokens = max(mind.comfortable(mind.room(parts.prompted(mind, next))), 1)
 	return description, nil
 }
 
@@ -123,6 +127,7 @@ type parts struct {
 	voice  *Voice
 	kit    models.Kit
 	speech *launch[*speechEngine] // nil if the turn has no sound
+	worker *launch[*speechEngine] // the same, or else one for the embedding model alone; may be nil
 	server *launch[*llmServer]    // nil with the user's own endpoint
 }
 
@@ -133,15 +138,29 @@ func (v *Voice) load(turn session.Turn) (parts, error) {
 	if !needsServer && v.settings.Get(config.LLMModel) == "" {
 		return loading, fmt.Errorf("%s is set, so %s must name one of its models", config.LLMBaseURL.Name, config.LLMModel.Name)
 	}
-	if !needsSpeech && !needsServer {
+	routes := v.mayRoute()
+	if !needsSpeech && !needsServer && !routes {
 		return loading, nil
 	}
+	if routes {
+		go intent.Prepare()
+	}
 	var err error
-	if loading.kit, err = v.resolve(); err != nil {
+	if loading.kit, err = v.resolve(); err != nil && (needsSpeech || needsServer) {
 		return loading, err
 	}
-	if needsSpeech {
-		loading.speech = v.engines.speech.use(v, loading.kit.Speech)
+	switch spec := loading.kit.Speech; {
+	case needsSpeech:
+		loading.speech = v.engines.speech.use(v, spec)
+		loading.worker = loading.speech
+	case routes && spec.Embedder != "" && !turn.Background:
+		if !v.engines.speech.runs(spec) {
+			spec = spec.EmbedderOnly()
+		}
+		loading.worker = v.engines.speech.use(v, spec)
+	}
+	if routes && needsServer && loading.worker != nil {
+		go loading.embedder(context.Background()) //nolint:errcheck // it loads beside the language model, and a turn reports its failure
 	}
 	if needsServer {
 		loading.server = v.engines.servers.use(v, serverKey{loading.kit.Ollama, loading.kit.LLM})
@@ -164,7 +183,9 @@ func (v *Voice) resolve() (models.Kit, error) {
 	}
 	kit.Speech.Language = cmp.Or(v.settings.Get(config.LocalLanguage), kit.Speech.Language)
 	kit.Ollama.ContextTokens, kit.Ollama.Log = v.settings.Int(config.LLMContext), nil
-	v.kit = &kit
+	if kit.Speech.Embedder != "" { // otherwise a pull may yet bring it
+		v.kit = &kit
+	}
 	return kit, nil
 }
 
@@ -175,17 +196,21 @@ func (p parts) mind(ctx context.Context) (mind, error) {
 		endpoint := llm.Endpoint{
 			BaseURL: settings.Get(config.LLMBaseURL), APIKey: settings.Get(config.LLMKey), Model: settings.Get(config.LLMModel), Network: settings.Network(),
 		}
-		return mind{endpoint: endpoint, contextTokens: settings.Int(config.LLMContext), refusesTools: &p.voice.noTools}, nil
+		theirs := mind{endpoint: endpoint, contextTokens: settings.Int(config.LLMContext), pace: p.voice.engines.paceOf(endpoint.BaseURL, endpoint.Model)}
+		slow, refuses := theirs.pace.verdict()
+		theirs.slow, theirs.callsTools = slow, !refuses
+		return theirs, nil
 	}
 	server, err := p.server.wait(ctx)
 	if err != nil {
 		return mind{}, err
 	}
-	p.voice.noTools.Store(!server.info.Tools)
 	ours := mind{
-		endpoint: server.endpoint, contextTokens: server.info.ContextTokens, refusesTools: &p.voice.noTools,
+		endpoint: server.endpoint, contextTokens: server.info.ContextTokens, pace: p.voice.engines.paceOf("", p.kit.LLM),
 		ours: true, onCPU: !server.info.OnGPU, thinks: server.info.Thinking, temperature: usualTemperature,
 	}
+	slow, refuses := ours.pace.verdict()
+	ours.slow, ours.callsTools = slow || ours.onCPU, server.info.Tools && !refuses
 	if p.kit.Trial {
 		ours.temperature = trialTemperature
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/speech/layers"
 	"qwenaudio/internal/speech/onnx"
 )
 
@@ -36,11 +37,11 @@ func Convert(source, target string) error {
 	if err != nil {
 		return err
 	}
-	weights, err := openCheckpoint(source)
+	weights, err := layers.Open(source)
 	if err != nil {
 		return err
 	}
-	defer weights.close()
+	defer weights.Close()
 	words, err := readVocabulary(source, sizes.Tokens)
 	if err != nil {
 		return err
@@ -50,9 +51,9 @@ func Convert(source, target string) error {
 		if err != nil {
 			return err
 		}
-		n := &network{Graph: graph, dimensions: sizes, weights: weights}
+		n := &network{&layers.Network{Graph: graph, Width: sizes.Width, Weights: weights}, sizes}
 		build(n)
-		if err := errors.Join(n.err, graph.Close()); err != nil {
+		if err := errors.Join(n.Err, graph.Close()); err != nil {
 			return err
 		}
 	}
@@ -73,21 +74,21 @@ func (d dimensions) memoryNames() (names []string) {
 
 // buildEncoder takes a spectrogram and a window over it: see window.
 func buildEncoder(n *network) {
-	x := n.convolve(n.Input("mel", onnx.Float32), "encoder.conv1", n.Mels, 1)
+	x := n.convolve(n.Input("mel", onnx.Float32), "encoder.conv1", n.sizes.Mels, 1)
 	x = n.transpose(n.convolve(x, "encoder.conv2", n.Width, 2), 0, 2, 1)
 	x = n.OpWith("Gather", []onnx.Value{x, n.Input("frames", onnx.Int64)}, onnx.Int("axis", 1))
-	x = n.Op("Add", x, n.lookUp("encoder.embed_positions", audioPositions, n.Input("positions", onnx.Int64)))
+	x = n.Op("Add", x, n.LookUp("encoder.embed_positions", audioPositions, n.Input("positions", onnx.Int64)))
 	bias := n.Input("audioBias", onnx.Float32)
-	for i := 0; i < n.EncoderLayers && n.err == nil; i++ {
+	for i := 0; i < n.sizes.EncoderLayers && n.Err == nil; i++ {
 		layer := fmt.Sprint("encoder.layers.", i)
 		self := layer + ".self_attn"
-		h := n.normalize(x, self+"_layer_norm")
-		x = n.Op("Add", x, n.attend(h, n.project(h, self+".k"), n.project(h, self+".v"), bias, self, n.EncoderHeads))
-		x = n.feedForward(x, layer, n.EncoderHidden)
+		h := n.Normalize(x, self+"_layer_norm")
+		x = n.Op("Add", x, n.attend(h, n.project(h, self+".k"), n.project(h, self+".v"), bias, self, n.sizes.EncoderHeads))
+		x = n.feedForward(x, layer, n.sizes.EncoderHidden)
 	}
-	x = n.normalize(x, "encoder.layer_norm")
-	byHead := n.Ints(1, -1, int64(n.DecoderHeads), int64(n.Width/n.DecoderHeads))
-	for i, name := range n.memoryNames() {
+	x = n.Normalize(x, "encoder.layer_norm")
+	byHead := n.Ints(1, -1, int64(n.sizes.DecoderHeads), int64(n.Width/n.sizes.DecoderHeads))
+	for i, name := range n.sizes.memoryNames() {
 		projected := n.project(x, fmt.Sprintf("decoder.layers.%d.encoder_attn.%c", i/2, "kv"[i%2]))
 		n.Output(name, n.transpose(n.Op("Reshape", projected, byHead), 0, 2, 1, 3))
 	}
@@ -99,8 +100,8 @@ func buildEncoder(n *network) {
 // first row of "past" is a dummy.
 func buildDecoder(n *network) {
 	x := n.Op("Add",
-		n.lookUp("decoder.embed_tokens", n.Tokens, n.Input("tokens", onnx.Int64)),
-		n.lookUp("decoder.embed_positions", textPositions, n.Input("positions", onnx.Int64)))
+		n.LookUp("decoder.embed_tokens", n.sizes.Tokens, n.Input("tokens", onnx.Int64)),
+		n.LookUp("decoder.embed_positions", textPositions, n.Input("positions", onnx.Int64)))
 	past := n.Input("past", onnx.Float32)
 	textBias, audioBias := n.Input("textBias", onnx.Float32), n.Input("audioBias", onnx.Float32)
 	var present []onnx.Value
@@ -109,21 +110,21 @@ func buildDecoder(n *network) {
 		present = append(present, fresh)
 		return n.concat(1, n.Op("Slice", past, n.Ints(1, from), n.Ints(math.MaxInt32, from+int64(n.Width)), n.Ints(1, 2)), fresh)
 	}
-	memory := n.memoryNames()
-	for i := 0; i < n.DecoderLayers && n.err == nil; i++ {
+	memory := n.sizes.memoryNames()
+	for i := 0; i < n.sizes.DecoderLayers && n.Err == nil; i++ {
 		layer := fmt.Sprint("decoder.layers.", i)
 		self, cross := layer+".self_attn", layer+".encoder_attn"
-		h := n.normalize(x, self+"_layer_norm")
-		x = n.Op("Add", x, n.attend(h, extend(n.project(h, self+".k")), extend(n.project(h, self+".v")), textBias, self, n.DecoderHeads))
+		h := n.Normalize(x, self+"_layer_norm")
+		x = n.Op("Add", x, n.attend(h, extend(n.project(h, self+".k")), extend(n.project(h, self+".v")), textBias, self, n.sizes.DecoderHeads))
 		keys, values := n.Input(memory[2*i], onnx.Float32), n.Input(memory[2*i+1], onnx.Float32)
-		x = n.Op("Add", x, n.attend(n.normalize(x, cross+"_layer_norm"), keys, values, audioBias, cross, n.DecoderHeads))
-		x = n.feedForward(x, layer, n.DecoderHidden)
+		x = n.Op("Add", x, n.attend(n.Normalize(x, cross+"_layer_norm"), keys, values, audioBias, cross, n.sizes.DecoderHeads))
+		x = n.feedForward(x, layer, n.sizes.DecoderHidden)
 	}
 	output := "decoder.embed_tokens"
-	if _, untied := n.weights.tensors["proj_out.weight"]; untied {
+	if n.Weights.Has("proj_out.weight") {
 		output = "proj_out"
 	}
-	last := n.normalize(n.slice(x, 1, -1, math.MaxInt32), "decoder.layer_norm")
-	n.Output("scores", n.linear(last, output, n.Width, n.Tokens))
+	last := n.Normalize(n.slice(x, 1, -1, math.MaxInt32), "decoder.layer_norm")
+	n.Output("scores", n.Linear(last, output, n.Width, n.sizes.Tokens))
 	n.Output("present", n.concat(2, present...))
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"qwenaudio/internal/speech/layers"
 	"qwenaudio/internal/speech/onnx"
 )
 
@@ -26,7 +27,7 @@ type Model struct {
 // Load opens a folder that Convert wrote. An empty language means detect it.
 func Load(dir, language string, threads int) (*Model, error) {
 	var saved manifest
-	if err := readJSON(filepath.Join(dir, manifestFile), &saved); err != nil {
+	if err := layers.ReadJSON(filepath.Join(dir, manifestFile), &saved); err != nil {
 		return nil, err
 	}
 	words := saved.Vocabulary

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"qwenaudio/internal/speech/layers"
 )
 
 // englishOnlyTokens is the vocabulary size of the ".en" models.
@@ -59,9 +61,9 @@ func readTokenIDs(dir string) (map[string]int, error) {
 		} `json:"added_tokens"`
 	}
 	ids := map[string]int{}
-	err := readJSON(filepath.Join(dir, "tokenizer.json"), &tokenizer)
+	err := layers.ReadJSON(filepath.Join(dir, "tokenizer.json"), &tokenizer)
 	if errors.Is(err, os.ErrNotExist) {
-		err = errors.Join(readJSON(filepath.Join(dir, "vocab.json"), &ids), readJSON(filepath.Join(dir, "added_tokens.json"), &ids))
+		err = errors.Join(layers.ReadJSON(filepath.Join(dir, "vocab.json"), &ids), layers.ReadJSON(filepath.Join(dir, "added_tokens.json"), &ids))
 	}
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, errors.New("it needs tokenizer.json, or vocab.json and added_tokens.json; copy them from the Whisper that it was tuned from")

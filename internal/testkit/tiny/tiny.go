@@ -20,7 +20,7 @@ var (
 func Kit(tb testing.TB) models.Kit {
 	tb.Helper()
 	store, choice := models.Open(models.Options{Dir: dir, HubEndpoint: hub}), models.Choice{Set: "tiny"}
-	if kit, err := store.Resolve(choice); err == nil {
+	if kit, err := store.Resolve(choice); err == nil && kit.Speech.Embedder != "" {
 		return kit
 	}
 	result, err := store.Pull(tb.Context(), choice, models.PullOptions{Aside: true})

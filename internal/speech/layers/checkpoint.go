@@ -1,4 +1,4 @@
-package whisper
+package layers
 
 import (
 	"encoding/binary"
@@ -17,35 +17,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// dimensions are the parts of config.json that shape the network.
-type dimensions struct {
-	Family        string `json:"model_type"`
-	Mels          int    `json:"num_mel_bins"`
-	Width         int    `json:"d_model"`
-	EncoderLayers int    `json:"encoder_layers"`
-	EncoderHeads  int    `json:"encoder_attention_heads"`
-	EncoderHidden int    `json:"encoder_ffn_dim"`
-	DecoderLayers int    `json:"decoder_layers"`
-	DecoderHeads  int    `json:"decoder_attention_heads"`
-	DecoderHidden int    `json:"decoder_ffn_dim"`
-	Tokens        int    `json:"vocab_size"`
-}
-
-func readDimensions(dir string) (dimensions, error) {
-	var d dimensions
-	if err := readJSON(filepath.Join(dir, "config.json"), &d); err != nil {
-		return d, err
-	}
-	if d.Family != "whisper" {
-		return d, fmt.Errorf("its config.json describes a %q model, not Whisper", d.Family)
-	}
-	if min(d.Mels, d.Width, d.EncoderLayers, d.EncoderHeads, d.EncoderHidden, d.DecoderLayers, d.DecoderHeads, d.DecoderHidden, d.Tokens) <= 0 {
-		return d, errors.New("its config.json lacks the sizes of the network")
-	}
-	return d, nil
-}
-
-func readJSON(path string, into any) error {
+// ReadJSON reads one of a model's files.
+func ReadJSON(path string, into any) error {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -56,21 +29,22 @@ func readJSON(path string, into any) error {
 	return nil
 }
 
-// A checkpoint is a model's weights, mapped into memory rather than read.
-type checkpoint struct {
+// A Checkpoint is a model's weights, mapped into memory rather than read.
+type Checkpoint struct {
 	tensors map[string]safetensors.TensorView
 	mapped  [][]byte
 }
 
-func openCheckpoint(dir string) (*checkpoint, error) {
+// Open maps the safetensors in dir.
+func Open(dir string) (*Checkpoint, error) {
 	files, err := weightFiles(dir)
 	if err != nil {
 		return nil, err
 	}
-	c := &checkpoint{tensors: map[string]safetensors.TensorView{}}
+	c := &Checkpoint{tensors: map[string]safetensors.TensorView{}}
 	for _, name := range files {
 		if err := c.add(filepath.Join(dir, name)); err != nil {
-			c.close()
+			c.Close()
 			return nil, fmt.Errorf("%s is missing or damaged: %w", name, err)
 		}
 	}
@@ -82,14 +56,14 @@ func weightFiles(dir string) ([]string, error) {
 	var index struct {
 		Files map[string]string `json:"weight_map"`
 	}
-	err := readJSON(filepath.Join(dir, single+".index.json"), &index)
+	err := ReadJSON(filepath.Join(dir, single+".index.json"), &index)
 	if errors.Is(err, os.ErrNotExist) {
 		return []string{single}, nil
 	}
 	return slices.Compact(slices.Sorted(maps.Values(index.Files))), err
 }
 
-func (c *checkpoint) add(path string) error {
+func (c *Checkpoint) add(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -114,14 +88,21 @@ func (c *checkpoint) add(path string) error {
 	return nil
 }
 
-func (c *checkpoint) close() {
+// Close unmaps the files.
+func (c *Checkpoint) Close() {
 	for _, content := range c.mapped {
 		_ = unix.Munmap(content)
 	}
 }
 
+// Has reports whether there is a tensor of this name.
+func (c *Checkpoint) Has(name string) bool {
+	_, found := c.tensors[name]
+	return found
+}
+
 // floats reads a tensor, which must have this shape.
-func (c *checkpoint) floats(name string, shape ...int) ([]float32, error) {
+func (c *Checkpoint) floats(name string, shape ...int) ([]float32, error) {
 	tensor, found := c.tensors[name]
 	if !found {
 		return nil, fmt.Errorf("its weights lack %s", name)

@@ -1,0 +1,2 @@
+// Package eval measures, in its tests, how well requests are understood: `make eval`.
+package eval

@@ -1,0 +1,149 @@
+package intent
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"qwenaudio/internal/api"
+)
+
+// A line of memory or a task is taken to be the one meant if it has this share of the keywords, or is this alike.
+const enoughOverlap, enoughLikeness = 0.5, 0.5
+
+// sameAs is the name that stands for all the names of a common list, or empty.
+func sameAs(name string) string {
+	for _, common := range []string{"shopping", "to-do"} {
+		if holds(common, name) {
+			return common
+		}
+	}
+	return ""
+}
+
+// listMeant is the name of an existing list that the words mean, or else of a new one. It is empty if it must be asked for.
+func (r Router) listMeant(m *match, of kind, text string) string {
+	name, lists, voice := definite(rewrite("article", m.get("list"))), r.Lists(), wordingFor(text, r.Scene)
+	switch {
+	case m.has("groceries") || holds("going shopping", name):
+		name = voice.Shopping
+	case holds("to-do", name) && !isChinese(name):
+		name = "to-do"
+	case name != "" && !holds("no name", name):
+	case of == listAdd && holds("new list", text):
+		return ""
+	case len(lists) > 0:
+		return lists[0]
+	case of == listAdd || of == listShow || of == listRemove:
+		return voice.Shopping
+	default:
+		return ""
+	}
+	for _, same := range []func(string) bool{
+		func(list string) bool { return strings.EqualFold(list, name) },
+		func(list string) bool { return strings.EqualFold(rewrite("list word", list), name) },
+		func(list string) bool {
+			return sameAs(name) != "" && sameAs(rewrite("list word", list)) == sameAs(name)
+		},
+	} {
+		if at := slices.IndexFunc(lists, same); at >= 0 {
+			return lists[at]
+		}
+	}
+	return name
+}
+
+// aim finds the things that a request is to delete or stop. Where that takes a guess, the words no longer name the action.
+func (r Router) aim(ctx context.Context, q request) []request {
+	switch {
+	case q.kind == forget && q.Old != "":
+		r.aimAtMemory(ctx, &q)
+	case (q.kind == cancel || q.kind == unschedule) && q.WorkID == "":
+		return r.aimAtTasks(q)
+	}
+	return []request{q}
+}
+
+// memoryLines are a document's entries, as they are written.
+func memoryLines(document string) (lines []string) {
+	for line := range strings.SplitSeq(document, "\n") {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func (r Router) aimAtMemory(ctx context.Context, q *request) {
+	facts := memoryLines(r.Documents.Facts)
+	lines := slices.Concat(facts, memoryLines(r.Documents.User))
+	best, whole := bestOverlap(q.Old, lines)
+	if best < 0 && len(lines) > 0 {
+		if model := r.Model(ctx); model != nil {
+			if ranked, err := model.nearest(ctx, q.Old, lines); err == nil && ranked[0].likeness >= enoughLikeness {
+				best = ranked[0].index
+			}
+		}
+	}
+	if best < 0 {
+		if len(keywords(q.Old)) == 0 || strings.Contains(r.Documents.Facts, q.Old) {
+			q.Old = "" // these words would be cut out of some line
+		}
+		return
+	}
+	// A line that says much more than was asked about would take other facts with it.
+	const mostOtherWords = 2
+	q.named = q.named && whole == 1 && len(keywords(lines[best])) <= len(keywords(q.Old))+mostOtherWords
+	if q.Old = lines[best]; best >= len(facts) {
+		q.Document = api.UserDocument
+	}
+}
+
+// bestOverlap is the index of the text with most of wanted's keywords, or -1, and how many texts have them all.
+func bestOverlap(wanted string, texts []string) (best, whole int) {
+	best, most := -1, 0.0
+	for i, text := range texts {
+		share := overlap(wanted, text)
+		if share == 1 {
+			whole++
+		}
+		if share >= enoughOverlap && share > most {
+			best, most = i, share
+		}
+	}
+	return best, whole
+}
+
+func (r Router) aimAtTasks(q request) (aimed []request) {
+	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return (task.Status == api.StatusScheduled) != (q.kind == unschedule) })
+	var texts []string
+	for _, task := range open {
+		texts = append(texts, task.Objective+" "+task.Words)
+	}
+	at := func(task api.Task, named bool) request {
+		aimed := q
+		aimed.WorkID, aimed.about, aimed.named = strconv.Itoa(task.Number), task.Objective, q.named && named
+		return aimed
+	}
+	switch best, whole := bestOverlap(q.about, texts); {
+	case len(open) == 0:
+		// The tool would fall back on the latest task, which is not a reminder; these words find nothing.
+		if q.kind == unschedule {
+			q.WorkID = "reminder"
+		}
+		return []request{q}
+	case q.all:
+		for i, task := range open {
+			if q.about == "" || overlap(q.about, texts[i]) == 1 {
+				aimed = append(aimed, at(task, false))
+			}
+		}
+		if aimed != nil {
+			return aimed
+		}
+	case best >= 0:
+		return []request{at(open[best], whole == 1)}
+	}
+	return []request{at(open[0], len(open) == 1 && q.about == "")}
+}
