@@ -9,6 +9,22 @@ import (
 	"qwenaudio/internal/api"
 )
 
+func TestOnlyAWholeYesOrNoIsAVerdict(t *testing.T) {
+	for want, utterances := range map[api.Decision][]string{
+		api.Once:      {"Yes.", "yeah, go ahead", "OK", "allow it please", "no problem", "好的", "可以"},
+		api.Always:    {"yes, always", "Always allow it.", "以后都允许"},
+		api.WholeTask: {"allow everything for this task", "全部允许"},
+		api.Reject:    {"No.", "no thanks", "don't do it", "不要", "不行"},
+		"":            {"", "thanks", "yes?", "yes but wait", "yes, no", "yesterday", "I said yes to the dentist", "no idea", "everything", "all right then, what time is it", "可以吗", "好像下雨了"},
+	} {
+		for _, words := range utterances {
+			if got := Verdict(words); got != want {
+				t.Errorf("%q is %q, not %q", words, got, want)
+			}
+		}
+	}
+}
+
 func TestWordsMustBearOutTheDecision(t *testing.T) {
 	for _, test := range []struct {
 		words          string

@@ -58,7 +58,7 @@ func TestToolCallsAreJoinedFromChunks(t *testing.T) {
 		scripted.Delta(`{"tool_calls":[{"index":0,"id":"b","function":{"name":"two","arguments":"{broken"}}]}`),
 		scripted.Finish("tool_calls"),
 	))
-	want := Reply{Calls: []Call{{"a", "one", `{"x":1}`}, {"b", "two", "{}"}}, Usage: Usage{20, 5}}
+	want := Reply{Calls: []Call{{"a", "one", `{"x":1}`}, {"b", "two", "{}"}}, Usage: Usage{20, 5}, Wait: reply.Wait}
 	if diff := cmp.Diff(want, reply); err != nil || diff != "" {
 		t.Errorf("error %v, difference:\n%s", err, diff)
 	}

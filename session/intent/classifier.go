@@ -6,20 +6,21 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"unicode"
 )
 
 // The embedding says what a request is about. Its words, and the first ones above all, say whether it asks, tells or orders.
 const (
 	wordSlots    = 4096
-	meaningScale = 4
-	wordScale    = 0.35
+	meaningScale = 3
+	wordScale    = 0.8
 	epochs       = 40
-	learningRate = 0.15
-	decay        = 0.97 // of the weights, in each epoch
+	learningRate = 0.1
+	decay        = 0.96 // of the weights, in each epoch
 )
 
 // training is part of a saved classifier's name, so it holds whatever changes the result.
-const training = "1"
+const training = "2"
 
 // A classifier is a multinomial logistic regression.
 type classifier struct {
@@ -45,6 +46,9 @@ func dot(a, b []float32) (sum float32) {
 func slots(text string) (found []int) {
 	features, last := []string{""}, "^"
 	for _, word := range words(text) {
+		if unicode.IsDigit(rune(word[0])) {
+			word = "0"
+		}
 		features, last = append(features, word, last+" "+word), word
 	}
 	for _, feature := range features {

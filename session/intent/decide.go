@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,16 +15,14 @@ import (
 const (
 	// Text that is longer than maxRequest, or has paragraphs, was pasted or piped. What it says is not the user's order.
 	maxRequest = 400
-	// maxJoined is how many requests one breath may hold.
-	maxJoined = 4
 	maxLikely = 3
 )
 
 // How likely a kind must be.
 const (
-	whenWorded = 0.2  // to act, if its wording stands later in the request
+	whenWorded = 0.15 // to act, if its wording stands later in the request
 	whenCued   = 0.5  // to act, if some word bears it out
-	toAsk      = 0.85 // to ask back, if none does
+	toAsk      = 0.8  // to ask back, if none does
 	toOffer    = 0.12 // for a capable model to be offered its tool
 )
 
@@ -46,7 +45,7 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 		return Plan{}, nil
 	}
 	text = bare(text)
-	if holds("talk", text) {
+	if isTalk(text) {
 		return Plan{}, nil
 	}
 	return r.decide(ctx, text, voice)
@@ -78,6 +77,12 @@ func (r Router) decide(ctx context.Context, text string, voice wording) (Plan, e
 	return plan, nil
 }
 
+// isTalk reports a refusal of an action, or talk about one.
+func isTalk(text string) bool { return holds("talk", text) && first("talk", '!', text) == nil }
+
+// negated reports a match that follows a "not".
+func negated(text string, m *match) bool { return m != nil && holds("negation", text[:m.start]) }
+
 func kindNamed(text string) kind {
 	action, _ := named(text)
 	return action
@@ -93,57 +98,6 @@ func (r Router) handOver(opening, whole string, voice wording) Plan {
 	task := r.newRequest(action, m, opening)
 	task.Objective, task.named = whole, true
 	return r.plan([]request{task}, voice)
-}
-
-// clauses parts text wherever another request is named outright.
-func clauses(text string) (found []string) {
-	for len(found) < maxJoined-1 {
-		left, right, ok := split(text)
-		if !ok {
-			break
-		}
-		found, text = append(found, left), right
-	}
-	return append(found, text)
-}
-
-func split(text string) (left, right string, ok bool) {
-	var joints [][]int
-	for _, p := range patterns("joint", text) {
-		joints = append(joints, p.anywhere().FindAllStringIndex(text, -1)...)
-	}
-	slices.SortFunc(joints, slices.Compare)
-	for _, joint := range joints {
-		if left, right = bare(text[:joint[0]]), bare(text[joint[1]:]); left != "" && standsAlone(left, right, text) {
-			return left, right, true
-		}
-	}
-	return "", "", false
-}
-
-// standsAlone reports whether right is a request of its own, rather than more of left.
-func standsAlone(left, right, whole string) bool {
-	second, m := named(right)
-	if holds("back", right) && kindNamed(left).tool() == notesTool {
-		return true
-	}
-	switch first := kindNamed(left); {
-	case second == "" || second == stop || second == again:
-		return false
-	case first == "":
-		// "I have a call at two, remind me": the second needs the first.
-		said := m.get("text") + m.get("items") + m.get("direction")
-		needy := second == remind && !holds("timer", right) && (holds("anaphor", right) || holdsTime(left))
-		return !needy && (said == "" || definite(said) != "") && kindNamed(whole) == "" && (second != listAdd || said != "") && (second != remember && second != search || said != "")
-	case first == startTask || first == followUp:
-		// An objective may well say "and search for other uses" or "and remove it from the list".
-		return slices.Contains([]kind{remind, clock, listShow, remember, startTask}, second) || second == search && m.has("web") || second == listAdd && sameAs(m.get("list")) != ""
-	}
-	return true
-}
-
-func holdsTime(text string) bool {
-	return holds("clock", text) || holds("delay", text) || holds("day", text)
 }
 
 // A reading is what one clause came to.
@@ -171,7 +125,7 @@ func (r Router) read(ctx context.Context, text string, joined bool) (reading, er
 		if action != "" {
 			return r.outright(ctx, action, m, text)
 		}
-		return reading{unaided: model == nil, foreign: model != nil}, nil
+		return reading{requests: r.byWords(ctx, text), unaided: model == nil, foreign: model != nil}, nil
 	}
 	vector, err := model.vectorOf(ctx, text)
 	if err != nil {
@@ -179,7 +133,7 @@ func (r Router) read(ctx context.Context, text string, joined bool) (reading, er
 	}
 	guesses := model.classifier.guesses(text, vector)
 	likely, sure := r.byLikeness(ctx, guesses, text)
-	switch theirs, likeness, err := r.nearestExternal(ctx, model, text); {
+	switch theirs, likeness, err := r.nearestExternal(ctx, model, text, guesses[0].kind == freshFacts); {
 	case err != nil:
 		return reading{}, err
 	case likeness >= surelyExternal || likeness >= maybeExternal && !sure && action == "":
@@ -205,26 +159,46 @@ func (r Router) outright(ctx context.Context, action kind, m *match, text string
 	return reading{requests: r.aim(ctx, asked)}, nil
 }
 
-// byLikeness returns the likeliest request, if any, and whether it is sure enough to act on.
-func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (likely []request, sure bool) {
-	for rank, g := range guesses {
-		if g.chance < whenWorded {
-			break
-		}
-		if g.kind == plainAnswer || g.kind == freshFacts || first(g.kind, '!', text) != nil || g.kind.tool() != "" && r.offer(g.kind.tool()) == nil {
-			continue
-		}
-		m := first(g.kind, '=', text)
-		if m != nil && g.kind != clock && g.kind != stop && g.kind != again { // theirs are too short to mean much further in
-			return r.aim(ctx, r.newRequest(g.kind, m, text)), true
-		}
-		if m = first(g.kind, '~', text); rank == 0 && (m != nil && g.chance >= whenCued || g.chance >= toAsk && g.kind.tool() != "") {
-			asked := r.newRequest(g.kind, m, text)
-			asked.unsure = g.kind == search // it leaves the machine
-			return r.aim(ctx, asked), m != nil
+// byWords is a guess to ask back about, when there is no model that could do better.
+func (r Router) byWords(ctx context.Context, text string) []request {
+	for _, action := range rules().actions {
+		if m := first(action, '+', text); m != nil && !negated(text, m) && !r.Capable && first(action, '!', text) == nil && r.offer(action.tool()) != nil {
+			guess := r.newRequest(action, m, text)
+			guess.unsure = true
+			return r.aim(ctx, guess)
 		}
 	}
-	return nil, false
+	return nil
+}
+
+// byLikeness returns the likeliest request, if any, and whether it is sure enough to act on.
+func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (likely []request, sure bool) {
+	// The model knows the topic better than the verb: adding to a list is much like taking off it.
+	topics := map[string]float64{}
+	for _, g := range guesses {
+		topics[g.kind.topic()] += g.chance
+	}
+	possible := slices.DeleteFunc(slices.Clone(guesses), func(g guess) bool {
+		return g.kind.topic() == "" || topics[g.kind.topic()] < whenWorded || first(g.kind, '!', text) != nil || g.kind.tool() != "" && r.offer(g.kind.tool()) == nil
+	})
+	for _, action := range rules().actions {
+		if slices.ContainsFunc(possible, func(g guess) bool { return g.kind == action }) {
+			if m := cmp.Or(first(action, '=', text), first(action, '+', text)); m != nil && !negated(text, m) {
+				return r.aim(ctx, r.newRequest(action, m, text)), true
+			}
+		}
+	}
+	if len(possible) == 0 || topics[possible[0].kind.topic()] < whenCued || possible[0].chance < whenCued/2 {
+		return nil, false
+	}
+	best := possible[0]
+	m := first(best.kind, '~', text)
+	if negated(text, m) || m == nil && (best.chance < toAsk || best.kind.tool() == "") {
+		return nil, false
+	}
+	asked := r.newRequest(best.kind, m, text)
+	asked.unsure = asked.unsure || best.kind == search // it leaves the machine
+	return r.aim(ctx, asked), m != nil
 }
 
 func (r Router) offer(name string) tools.Set {

@@ -116,7 +116,7 @@ func (r Router) fill(q *request, text string, other kind) bool {
 		q.when = when
 		return when.known() && (other == "" || other == remind) && (q.Reminder == "" || len(words(rest)) <= 3)
 	}
-	if other != "" && (lacking != listSlot || other != listShow) || holds("talk", text) && q.kind != search || holds("question", text) && q.kind != search {
+	if other != "" && (lacking != listSlot || other != listShow) || (isTalk(text) || holds("question", text)) && q.kind != search {
 		return false
 	}
 	switch lacking {

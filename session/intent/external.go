@@ -15,7 +15,11 @@ import (
 )
 
 // How alike a request and the description of an MCP or OpenAPI tool must be, to call it and to ask about it.
-const surelyExternal, maybeExternal = 0.5, 0.38
+const surelyExternal, maybeExternal = 0.6, 0.45
+
+// hint is added to that for a word in common, which a name or a number in the request would dilute,
+// and for a question that no language model could answer.
+const hint = 0.15
 
 // A parameter is one of an external tool's.
 type parameter struct {
@@ -61,15 +65,26 @@ func descriptions(set tools.Set) (texts []string) {
 }
 
 // nearestExternal returns the few tools that text is most like, and the likeness of the first.
-func (r Router) nearestExternal(ctx context.Context, model *Model, text string) (likely tools.Set, likeness float64, err error) {
+func (r Router) nearestExternal(ctx context.Context, model *Model, text string, fresh bool) (likely tools.Set, likeness float64, err error) {
 	set := r.external()
-	if set == nil {
+	// A likeness is only of topic: "how does an echo work?" is very like a tool named echo.
+	if set == nil || holds("general knowledge", text) {
 		return nil, 0, nil
 	}
-	ranked, err := model.nearest(ctx, text, descriptions(set))
+	texts := descriptions(set)
+	ranked, err := model.nearest(ctx, text, texts)
 	if err != nil {
 		return nil, 0, err
 	}
+	for i, near := range ranked {
+		if sharesKeyword(text, texts[near.index]) {
+			ranked[i].likeness += hint
+		}
+		if fresh {
+			ranked[i].likeness += hint
+		}
+	}
+	sortByLikeness(ranked)
 	for _, near := range ranked {
 		tool := set[near.index/2]
 		if near.likeness >= maybeExternal && len(likely) < maxLikely && !slices.ContainsFunc(likely, func(t tools.Tool) bool { return t.Name == tool.Name }) {

@@ -16,7 +16,7 @@ type grammar struct {
 }
 
 type pattern struct {
-	mark        byte // '=', '~' or '!'
+	mark        byte // '=', '+', '~' or '!'
 	anywhere    func() *regexp.Regexp
 	atStart     func() *regexp.Regexp
 	replacement string
@@ -54,8 +54,12 @@ func (g *grammar) read(file string, chinese bool) (names []string) {
 		default:
 			source, replacement, _ := strings.Cut(source, " =>")
 			name := names[len(names)-1]
+			loose := source
+			if line[0] == '=' && !chinese {
+				loose = `\b(?:` + source + ")"
+			}
 			g.sections[name] = append(g.sections[name], pattern{
-				mark: line[0], anywhere: compiled(source), atStart: compiled("^(?:" + source + ")"),
+				mark: line[0], anywhere: compiled(loose), atStart: compiled("^(?:" + source + ")"),
 				replacement: strings.TrimPrefix(replacement, " "), chinese: chinese,
 			})
 		}

@@ -79,6 +79,7 @@ const (
 	scheduled   kind = "scheduled"
 	unschedule  kind = "unschedule"
 	listAdd     kind = "list_add"
+	runOut      kind = "run_out"
 	listRemove  kind = "list_remove"
 	listShow    kind = "list_show"
 	listClear   kind = "list_clear"
@@ -122,7 +123,7 @@ func (k kind) tool() string {
 		return clockTool
 	case remind:
 		return remindTool
-	case listAdd, listRemove, listShow, listClear, listDrop, allLists:
+	case listAdd, runOut, listRemove, listShow, listClear, listDrop, allLists:
 		return notesTool
 	case remember, forget, know:
 		return memoryTool
@@ -142,6 +143,21 @@ func (k kind) tool() string {
 		return manageTool
 	}
 	return ""
+}
+
+// topic is the same for kinds that are about the same thing, and empty for those that are no action.
+func (k kind) topic() string {
+	switch k {
+	case freshFacts:
+		return ""
+	case stop, again:
+		return string(k)
+	case scheduled, unschedule:
+		return remindTool
+	case status, allTasks, cancel, undo:
+		return spawnTool
+	}
+	return k.tool()
 }
 
 // arguments are those of all the built-in tools.

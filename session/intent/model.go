@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
+
+	"golang.org/x/sync/errgroup"
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/safefile"
@@ -78,11 +81,17 @@ func Learn(ctx context.Context, embed Embed, multilingual bool, dir string) (*Mo
 	if saved, err := os.ReadFile(path); err == nil && gob.NewDecoder(bytes.NewReader(saved)).Decode(&m.classifier) == nil {
 		return m, nil
 	}
+	var embedding errgroup.Group
+	embedding.SetLimit(runtime.NumCPU())
 	for i := range examples {
-		examples[i].text = bare(tidy(examples[i].text))
-		if examples[i].vector, err = embed(ctx, examples[i].text); err != nil {
-			return nil, err
-		}
+		embedding.Go(func() (err error) {
+			examples[i].text = bare(tidy(examples[i].text))
+			examples[i].vector, err = embed(ctx, examples[i].text)
+			return err
+		})
+	}
+	if err := embedding.Wait(); err != nil {
+		return nil, err
 	}
 	m.classifier = train(examples)
 	var saved bytes.Buffer

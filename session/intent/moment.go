@@ -183,10 +183,12 @@ func readDay(m *match, now time.Time) (day time.Time, step func(time.Time) time.
 		return day, by(1, 0, 0)
 	case strings.ContainsAny(said, "0123456789"):
 		return time.Time{}, nil
-	case !slices.Contains([]string{"today", "今天"}, said):
-		step = by(0, 0, 7)
+	case said == "today" || said == "今天":
+		return noon, nil
+	case !strings.Contains(said, "next"):
+		found.Duration %= 7 * oneDay // on a Friday, "Friday at five" may yet be today
 	}
-	return noon.Add(found.Duration), step
+	return noon.Add(found.Duration), by(0, 0, 7)
 }
 
 // timesOfDay are the minutes after midnight that the words could mean. With byHabit

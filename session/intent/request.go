@@ -48,6 +48,9 @@ const (
 
 // newRequest takes the arguments from the user's words. m is nil if no pattern fits them.
 func (r Router) newRequest(of kind, m *match, text string) request {
+	if of == runOut {
+		of = listAdd
+	}
 	q := request{kind: of, all: m.has("all")}
 	said, numbered := definite(m.get("text")), ""
 	if m.has("number") {
@@ -60,6 +63,9 @@ func (r Router) newRequest(of kind, m *match, text string) request {
 		q.readReminder(text, r.Now)
 	case listAdd, listRemove, listShow, listClear, listDrop:
 		q.Action, q.Items, q.List = strings.TrimPrefix(string(of), "list_"), items(m.get("items")+m.get("groceries")), r.listMeant(m, of, text)
+		if name := m.get("list"); (of == listClear || of == listDrop) && (name == "" || holds("no name", name)) {
+			q.unsure = len(r.Lists()) > 1
+		}
 	case allLists:
 		q.Action = "lists"
 	case remember:

@@ -62,6 +62,11 @@ func overlap(wanted, text string) float64 {
 	return float64(len(slices.DeleteFunc(want, func(word string) bool { return !slices.Contains(have, word) }))) / float64(max(all, 1))
 }
 
+func sharesKeyword(a, b string) bool {
+	others := keywords(b)
+	return slices.ContainsFunc(keywords(a), func(word string) bool { return len(word) > 2 && slices.Contains(others, word) })
+}
+
 // items reads "milk, some eggs and a loaf".
 func items(text string) (found []string) {
 	for _, p := range patterns("separator", text) {

@@ -1,0 +1,61 @@
+package intent
+
+import "slices"
+
+// maxJoined is how many requests one breath may hold.
+const maxJoined = 4
+
+// clauses parts text wherever another request is named outright.
+func clauses(text string) (found []string) {
+	for len(found) < maxJoined-1 {
+		left, right, ok := split(text)
+		if !ok {
+			break
+		}
+		found, text = append(found, left), right
+	}
+	return append(found, text)
+}
+
+func split(text string) (left, right string, ok bool) {
+	var joints [][]int
+	for _, p := range patterns("joint", text) {
+		joints = append(joints, p.anywhere().FindAllStringIndex(text, -1)...)
+	}
+	slices.SortFunc(joints, slices.Compare)
+	for _, joint := range joints {
+		if left, right = bare(text[:joint[0]]), bare(text[joint[1]:]); left != "" && standsAlone(left, right, text) {
+			return left, right, true
+		}
+	}
+	return "", "", false
+}
+
+// standsAlone reports whether right is a request of its own, rather than more of left.
+func standsAlone(left, right, whole string) bool {
+	second, m := named(right)
+	if holds("back", right) && kindNamed(left).tool() == notesTool {
+		return true
+	}
+	switch first := kindNamed(left); {
+	case second == "" || second == stop || second == again:
+		return false
+	case first == "":
+		return kindNamed(whole) == "" && !leansOn(left, second, m, right)
+	case first == startTask || first == followUp:
+		// An objective may well say "and search for other uses" or "and remove it from the list".
+		return slices.Contains([]kind{remind, clock, listShow, remember, startTask}, second) || second == search && m.has("web") || second == listAdd && sameAs(m.get("list")) != ""
+	}
+	return true
+}
+
+// leansOn reports a request that takes an argument from the words before it: "I have a call at two, remind me".
+func leansOn(left string, action kind, m *match, text string) bool {
+	switch action {
+	case remind:
+		return !holds("timer", text) && (holds("anaphor", text) || holds("clock", left) || holds("delay", left) || holds("day", left))
+	case listAdd, listRemove, remember, search:
+		return definite(m.get("text")+m.get("items")+m.get("direction")) == ""
+	}
+	return false
+}
