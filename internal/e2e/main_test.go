@@ -55,7 +55,13 @@ func recognise(t *testing.T, home *testkit.Home, pcm []int16, rate int) string {
 	if err := os.WriteFile(path, wav.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for line := range strings.Lines(home.Run("ask", "--audio", path, "--json")) {
+	ask := home.Command("ask", "--audio", path, "--json")
+	ask.Env = append(ask.Env, "QWEN_AUDIO_LOCAL_FIRST_STAGE=never") // what the speaker said is no request
+	events, err := ask.Output()
+	if err != nil {
+		t.Fatalf("ask failed: %v\n%s", err, events)
+	}
+	for line := range strings.Lines(string(events)) {
 		var event api.Event
 		if err := json.Unmarshal([]byte(line), &event); err != nil {
 			t.Fatalf("ask printed %q: %v", line, err)
