@@ -15,7 +15,7 @@ func TestEveryFeatureWorksAloudWithTheTinyModels(t *testing.T) {
 	site, card := websearch.New(t, apiary), testkit.NewSoundCard(t, cardRate)
 	home := newHome(t, card.Env(), site.Env(), agents.OpenCode(t, agents.NewModel(t)), []string{"QWEN_AUDIO_AGENT_BACKEND_PERMISSION_MODE=ask"})
 	// Nobody can say the cues that steer the agent's model, so they reach it as the user's standing directions.
-	goOn, proof := filepath.Join(home.Dir, "go-on"), filepath.Join(home.Dir, "proof")
+	goOn, proof := filepath.Join(home.Dir, "go-on"), filepath.Join(home.Dir, "data", "workspace", "proof")
 	write := func(path, content string) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -23,7 +23,7 @@ func TestEveryFeatureWorksAloudWithTheTinyModels(t *testing.T) {
 	}
 	screen := testkit.StartTerminal(t, home.Command())
 	screen.WaitFor(ready)
-	write(filepath.Join(home.Dir, "data", "USER.md"), "[[wait "+goOn+"]] [[run touch "+proof+"]] [[say The garden is full of flowers.]]\n")
+	write(filepath.Join(home.Dir, "data", "USER.md"), "[[wait "+goOn+"]] [[run touch proof]] [[say The garden is full of flowers.]]\n")
 
 	var from int
 	say := func(request, shown string) {

@@ -1,7 +1,6 @@
 package intent
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -163,9 +162,9 @@ func (r Router) outright(ctx context.Context, action kind, m *match, text string
 func (r Router) byWords(ctx context.Context, text string) []request {
 	for _, action := range rules().actions {
 		if m := first(action, '+', text); m != nil && !negated(text, m) && !r.Capable && first(action, '!', text) == nil && r.offer(action.tool()) != nil {
-			guess := r.newRequest(action, m, text)
-			guess.unsure = true
-			return r.aim(ctx, guess)
+			asked := r.newRequest(action, m, text)
+			asked.unsure = true
+			return r.aim(ctx, asked)
 		}
 	}
 	return nil
@@ -183,8 +182,8 @@ func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (l
 	})
 	for _, action := range rules().actions {
 		if slices.ContainsFunc(possible, func(g guess) bool { return g.kind == action }) {
-			if m := cmp.Or(first(action, '=', text), first(action, '+', text)); m != nil && !negated(text, m) {
-				return r.aim(ctx, r.newRequest(action, m, text)), true
+			if asked, found := r.worded(action, text); found {
+				return r.aim(ctx, asked), true
 			}
 		}
 	}
@@ -199,6 +198,23 @@ func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (l
 	asked := r.newRequest(best.kind, m, text)
 	asked.unsure = asked.unsure || best.kind == search // it leaves the machine
 	return r.aim(ctx, asked), m != nil
+}
+
+// worded finds an action's wording anywhere in text, and prefers one that gives all its arguments.
+func (r Router) worded(action kind, text string) (asked request, found bool) {
+	for _, p := range patterns(action, text) {
+		if p.mark != '=' && p.mark != '+' {
+			continue
+		}
+		if m := matchOf(p.anywhere(), text); m != nil && !negated(text, m) {
+			if candidate := r.newRequest(action, m, text); candidate.lacks() == noSlot {
+				return candidate, true
+			} else if !found {
+				asked, found = candidate, true
+			}
+		}
+	}
+	return asked, found
 }
 
 func (r Router) offer(name string) tools.Set {
