@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,14 +58,16 @@ func recognise(t *testing.T, home *testkit.Home, pcm []int16, rate int) string {
 	}
 	ask := home.Command("ask", "--audio", path, "--json")
 	ask.Env = append(ask.Env, "QWEN_AUDIO_LOCAL_FIRST_STAGE=never") // what the speaker said is no request
-	events, err := ask.Output()
-	if err != nil {
-		t.Fatalf("ask failed: %v\n%s", err, events)
+	ask.Stderr = t.Output()
+	printed, err := ask.StdoutPipe()
+	if err = errors.Join(err, ask.Start()); err != nil {
+		t.Fatal(err)
 	}
-	for line := range strings.Lines(string(events)) {
+	defer func() { _, _ = ask.Process.Kill(), ask.Wait() }() // the answer could be long
+	for events := json.NewDecoder(printed); events.More(); {
 		var event api.Event
-		if err := json.Unmarshal([]byte(line), &event); err != nil {
-			t.Fatalf("ask printed %q: %v", line, err)
+		if err := events.Decode(&event); err != nil {
+			t.Fatal(err)
 		}
 		if event.Type == api.TranscriptFinal && event.Role == api.User {
 			return strings.ToLower(event.Content)
