@@ -48,7 +48,7 @@ type Server struct{ URL string }
 // Start installs Synapse on first use, and runs it until the test ends.
 func Start(tb testing.TB) *Server {
 	tb.Helper()
-	bin, dir := testkit.PyPI(tb, release), tb.TempDir()
+	bin, dir := testkit.PyPI(tb, release, testkit.Path("internal", "testkit", "synapse", "constraints.txt")), tb.TempDir()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(tb, err)
 	must(tb, free.Close())
