@@ -71,6 +71,15 @@ func TestAServiceFromInstallToUninstall(t *testing.T) {
 	holdsAll(t, home.Run("gateway", "uninstall"), "No service")
 }
 
+// This is the real systemctl, with no bus to reach.
+func TestNothingIsInstalledWithNoSystemdSession(t *testing.T) {
+	home := testkit.NewHome(t, "XDG_RUNTIME_DIR="+t.TempDir(), "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(t.TempDir(), "bus"))
+	run(home.Command("gateway", "install")).expect(t, 1, "your own supervisor")
+	if left := units(home); len(left) > 0 {
+		t.Errorf("it left %q", left)
+	}
+}
+
 func TestAServiceWaitsForAGatewayThatIsInUse(t *testing.T) {
 	home := newServiceHome(t)
 	end := busy(t, home)

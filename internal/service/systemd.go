@@ -57,12 +57,13 @@ func systemctl(ctx context.Context, args ...string) error {
 	return err
 }
 
-// register gives the whole path, since the manager's XDG_CONFIG_HOME may not be the shell's. Enabling reloads the unit.
+// register gives the whole path, since the manager's XDG_CONFIG_HOME may not be the shell's.
 func (systemd) register(ctx context.Context, path string) error {
-	if err := systemctl(ctx, "enable", path); err != nil {
+	// Enabling can succeed with no manager to run the unit.
+	if err := systemctl(ctx, "daemon-reload"); err != nil {
 		return fmt.Errorf("%w\nwith no systemd user session, have your own supervisor run `qwenaudio gateway`", err)
 	}
-	return nil
+	return systemctl(ctx, "enable", path)
 }
 
 func (s systemd) unregister(ctx context.Context, path string) error {
