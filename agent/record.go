@@ -40,6 +40,8 @@ type record struct {
 	// Mixed says that its changes may hold someone else's.
 	Mixed       bool  `json:"mixed,omitempty"`
 	DeliveredAt int64 `json:"notificationDeliveredAt,omitempty"`
+	// StoredActivity keeps the Node edition's list out of Task.Activity, so that it stays as it was written.
+	StoredActivity unparsed `json:"activity,omitzero"`
 
 	// stored is its JSON as last written, with the fields that we do not know.
 	stored json.RawMessage
@@ -50,6 +52,10 @@ type record struct {
 	// lastSaid is what the heartbeat before this one answered.
 	lastSaid string
 }
+
+type unparsed struct{}
+
+func (*unparsed) UnmarshalJSON([]byte) error { return nil }
 
 // An agentSession is where a thread's history is.
 type agentSession struct {
@@ -151,6 +157,9 @@ func (r *record) shown() api.Task {
 	task.WorkID, task.WorkState = task.ID, string(task.Status)
 	if task.Status.Active() {
 		task.WorkState = "active"
+		if task.Doing != "" {
+			task.Activity = []api.Activity{{Kind: "tool", Label: task.Doing}}
+		}
 		if task.StartedAt > 0 {
 			task.ElapsedMs = time.Now().UnixMilli() - task.StartedAt
 		}

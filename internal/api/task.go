@@ -115,6 +115,8 @@ type Task struct {
 	ActiveAt int64  `json:"lastActivityAt,omitempty"`
 	Doing    string `json:"lastActivity,omitempty"`
 	Stalled  bool   `json:"stalled,omitempty"`
+	// Activity is Doing as the Node edition's clients read it, while the task is active.
+	Activity []Activity `json:"activity,omitempty"`
 
 	// Result is the agent's answer in Markdown; if it was Interrupted, as far as it came.
 	Result string `json:"result,omitempty"`
@@ -126,6 +128,12 @@ type Task struct {
 	// Authorization is its oldest request that waits for the user.
 	Authorization      *Authorization `json:"authorization"`
 	NotificationStatus string         `json:"notificationStatus"`
+}
+
+// An Activity is one entry of the Node edition's list. Its clients show the label only of the kind "tool".
+type Activity struct {
+	Kind  string `json:"kind"`
+	Label string `json:"label"`
 }
 
 // Unread reports a result that was neither heard nor opened.

@@ -58,6 +58,14 @@ func TestCoPawsCurlLineHoldsAConversation(t *testing.T) {
 	}
 }
 
+func TestATaskHasTheActivityThatOldClientsShow(t *testing.T) {
+	owner := bearing(t, serve(t, testkit.NewHome(t, agents.Scripted(t)...), withToken), token)
+	owner.call(200, "POST", api.TasksPath, `{"objective":"[[hang]]"}`)
+	testkit.Eventually(t, "its activity", func() bool {
+		return strings.Contains(owner.get(200, api.TasksPath+"/1"), `"activity":[{"kind":"tool","label":"Working."}]`)
+	})
+}
+
 func TestHealthDescribesTheVoiceAndHoldsNothingOfAKey(t *testing.T) {
 	service := standin.Start(t, standin.Options{Dialect: standin.Audio})
 	home := testkit.NewHome(t, slices.Concat(service.Env(), agents.Scripted(t))...)
