@@ -105,6 +105,8 @@ const (
 	Warning Type = "warning"
 	// Error reports a failure: Message, and TurnID and Code where they apply.
 	Error Type = "error"
+	// Alive only keeps a proxy from cutting a quiet connection. A ping would fail a client that is busy sending a large frame.
+	Alive Type = "gateway.alive"
 )
 
 // Values of Event.State.

@@ -92,7 +92,7 @@ func (g *gateway) serveProcess(w http.ResponseWriter, r *http.Request) {
 	}
 	p.handle(api.Event{Type: api.InputMessage, TurnID: id, Parts: parts})
 	run.begin()
-	for event := range out.All(out.open) {
+	for event := range out.events() {
 		if event.TurnID == id && run.follow(event) {
 			return
 		}

@@ -40,6 +40,8 @@ func (g *gateway) serveRealtime(w http.ResponseWriter, r *http.Request) {
 	pace := rate.NewLimiter(socketBytesPerSecond, socketBurstBytes)
 	if p.private {
 		pace.SetLimit(rate.Inf)
+	} else {
+		go keepAlive(r.Context(), conn.Send)
 	}
 	conn.Send(api.Event{Type: api.VoiceState, State: api.Idle})
 	for {

@@ -5,6 +5,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"qwenaudio/internal/api"
 )
@@ -30,4 +32,18 @@ func TestAStreamThatIsNotReadIsDropped(t *testing.T) {
 	if count := <-written; count > 64 {
 		t.Errorf("%d MiB were written to a client that read none", count)
 	}
+}
+
+func TestAQuietStreamShowsAProxyThatItIsAlive(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		answer := httptest.NewRecorder()
+		out := newStream(answer, httptest.NewRequest(http.MethodGet, "/", nil))
+		time.AfterFunc(time.Minute, out.drop)
+		for event := range out.events() {
+			t.Errorf("got %+v", event)
+		}
+		if got := answer.Body.String(); got != ":\n\n:\n\n" {
+			t.Errorf("a quiet minute wrote %q", got)
+		}
+	})
 }

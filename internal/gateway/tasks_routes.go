@@ -105,7 +105,7 @@ func (f *taskFeature) serveEvents(w http.ResponseWriter, r *http.Request) {
 			out.Push(event)
 		}
 	}()
-	for event := range out.All(out.open) {
+	for event := range out.events() {
 		out.write(event)
 	}
 }
