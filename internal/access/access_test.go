@@ -75,6 +75,22 @@ func TestOnlyALoopbackPeerIsLocal(t *testing.T) {
 	}
 }
 
+func TestOnlyAProxyOnThisMachineNamesTheSource(t *testing.T) {
+	for _, test := range []struct{ peer, forwarded, want string }{
+		{"127.0.0.1:9", "", "127.0.0.1"},
+		{"127.0.0.1:9", "unknown", "127.0.0.1"},
+		{"[::1]:9", "192.0.2.1, ::ffff:192.0.2.7", "192.0.2.7"},
+		{"127.0.0.1:9", "2001:db8::5%zone", "2001:db8::/64"},
+		{"192.0.2.9:9", "192.0.2.7", "192.0.2.9"},
+	} {
+		r := httptest.NewRequest(http.MethodGet, "http://localhost/", nil)
+		r.RemoteAddr, r.Header["X-Forwarded-For"] = test.peer, []string{test.forwarded}
+		if got := Source(r); got != test.want {
+			t.Errorf("%+v gives %s", test, got)
+		}
+	}
+}
+
 func TestAnAllowanceRefillsAndCallersAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rates := NewRates(2, time.Second)

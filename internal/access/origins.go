@@ -75,3 +75,18 @@ func IsLocal(r *http.Request) bool {
 	peer, err := netip.ParseAddrPort(r.RemoteAddr)
 	return err == nil && peer.Addr().IsLoopback() && namesLoopback(r)
 }
+
+// Source is the address that a request's failures count against. A proxy on this machine puts its caller's
+// last in X-Forwarded-For, after any that the caller made up. One IPv6 caller has a whole /64.
+func Source(r *http.Request) string {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	source := peer.Addr()
+	chain := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+	if caller, err := netip.ParseAddr(strings.TrimSpace(chain[strings.LastIndex(chain, ",")+1:])); err == nil && source.IsLoopback() {
+		source = caller
+	}
+	if source = source.Unmap(); source.Is6() {
+		return netip.PrefixFrom(source, 64).Masked().String()
+	}
+	return source.String()
+}

@@ -179,6 +179,28 @@ func TestWrongTokensAreLimitedButLockNoDeviceOut(t *testing.T) {
 	bearing(t, origin, key).get(200, api.TasksPath)
 }
 
+func TestAStrangerBehindTheProxyLocksOnlyThemselvesOut(t *testing.T) {
+	origin := serve(t, testkit.NewHome(t), withToken)
+	const user, stranger = "192.0.2.1", "192.0.2.7"
+	for range 10 {
+		bearing(t, origin, "wrong").with("X-Forwarded-For", user+", "+stranger).get(401, api.TasksPath)
+	}
+	bearing(t, origin, token).with("X-Forwarded-For", stranger).get(429, api.TasksPath)
+	bearing(t, origin, token).with("X-Forwarded-For", user).get(200, api.TasksPath)
+}
+
+func TestAClientOfThePortNamesNoPathOfThisMachine(t *testing.T) {
+	home := testkit.NewHome(t, scripted.NewLLM(t, scripted.Say("Hello.")).Env()...)
+	origin := serve(t, home, withToken)
+	conn := attach(t, origin, "far", api.Hello{NoDevice: true, World: api.World{WorkingDirectory: home.Dir}, RealtimeVoice: home.Dir})
+	conn.Send(api.Event{Type: api.InputMessage, Text: "Hi"})
+	holdsAll(t, await(t, conn, api.Warning).Message, "the voice is unchanged")
+	await(t, conn, api.TurnDone)
+	if stored := bearing(t, origin, token).get(200, "/api/conversations/far"); strings.Contains(stored, home.Dir) {
+		t.Errorf("--continue there would take this up: %s", stored)
+	}
+}
+
 func TestSizesAndConnectionsAreLimited(t *testing.T) {
 	home := testkit.NewHome(t, scripted.NewLLM(t, scripted.Say("Hello.")).Env()...)
 	owner := bearing(t, serve(t, home, withToken), token)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
-	"net"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -141,11 +140,11 @@ func (d *door) identify(r *http.Request, end context.CancelFunc) (caller string,
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
 		return "", &unknown
 	}
-	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	address := access.Source(r)
 	if !access.IsKey(token) {
 		return "token", d.checkToken(token, address)
 	}
-	// A key cannot be guessed, so a right one always passes: behind a proxy, strangers share its address.
+	// A key cannot be guessed, so a right one always passes: strangers may share its address.
 	switch id, err := d.keys.Admit(r.Context(), token, end); {
 	case err == nil:
 		return id, nil

@@ -52,7 +52,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		},
 		Used:       g.recordUsage("voice", w.settings.Provider()),
 		Sounded:    g.recordSpeech(w.settings.Provider()),
-		Directory:  hello.WorkingDirectory,
+		Directory:  w.directory,
 		Silent:     !hello.WantsSpeech(),
 		Receipts:   !hello.NoDevice,
 		Continuous: !hello.PushToTalk && (hello.SendsSpeech() || hello.WantsSpeech()),

@@ -169,6 +169,7 @@ func (g *gateway) serve(listener net.Listener, routes http.Handler) *http.Server
 	server := &http.Server{
 		Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: transferLimit, IdleTimeout: time.Minute,
 		ConnContext: withCaller, ErrorLog: slog.NewLogLogger(g.Log.Handler(), slog.LevelWarn),
+		DisableGeneralOptionsHandler: true, // which would answer, and keep the connection, with no token
 	}
 	if listener.Addr().Network() == "tcp" { // the private socket's headers carry a client's environment
 		server.MaxHeaderBytes = maxHeaderBytes

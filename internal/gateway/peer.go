@@ -7,7 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/models"
 	"qwenaudio/session"
 	"qwenaudio/session/news"
 )
@@ -123,6 +125,10 @@ func (p *peer) connect(hello *api.Hello) {
 	g := p.gateway
 	p.hello, p.micClosed = hello, !hello.SendsSpeech()
 	p.world = g.newWorld(hello.World, p.private)
+	if voice := hello.RealtimeVoice; !p.private && models.IsPath(voice) && voice != p.world.settings.Get(config.LocalVoice) {
+		hello.RealtimeVoice = ""
+		p.send(api.Event{Type: api.Warning, Message: "the voice is unchanged: only the gateway's own machine can name a file as one"})
+	}
 	p.world.settings = withChoice(p.world.settings, hello)
 	var client *session.Client
 	if voiced := hello.WantsSpeech() || hello.SendsSpeech(); voiced && !hello.NoDevice || hello.NodeStyle() {

@@ -33,7 +33,7 @@ func lookUp(text string, kind Kind) (model, error) {
 
 func outsideCatalog(text string, kind Kind) (model, error) {
 	switch {
-	case isPath(text):
+	case IsPath(text):
 		path, err := absolute(text)
 		return model{Name: path, Kind: kind, Source: path}, err
 	case !inLibrary(text):
@@ -58,7 +58,8 @@ func wrongKind(name string, is, wanted Kind) error {
 	return fmt.Errorf("%q cannot be the %s: its kind is %s", name, wanted, is)
 }
 
-func isPath(text string) bool {
+// IsPath reports a model's name that stands for a file or folder of this machine.
+func IsPath(text string) bool {
 	first, _, _ := strings.Cut(text, "/")
 	return filepath.IsAbs(text) || first == "." || first == ".." || first == "~"
 }
