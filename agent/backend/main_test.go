@@ -3,6 +3,7 @@ package backend_test
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,7 +47,9 @@ func (u *user) restart() {
 
 func (u *user) agent() backend.Agent {
 	u.Helper()
-	a, err := backend.Choose(u.world, "")
+	world := u.world
+	world.Settings, world.Environment = maps.Clone(world.Settings), maps.Clone(world.Environment) // tests go on to change theirs
+	a, err := backend.Choose(world, "")
 	u.must(err)
 	return a
 }
