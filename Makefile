@@ -14,9 +14,10 @@ build:
 	@scripts/packages build
 	go build -o $(BINARY) .
 
+# Most of the slow tests wait on sound or on other programs, so more packages run at once than there may be cores.
 test:
 	@scripts/packages build test
-	go test -race -timeout 14m ./...
+	go test -race -p 4 -timeout 14m ./...
 
 lint:
 	@scripts/packages build

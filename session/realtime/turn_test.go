@@ -1,6 +1,7 @@
 package realtime_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -213,8 +214,17 @@ func TestOtherVoicesTurnsAreKept(t *testing.T) {
 	})
 }
 
+// An uncompacted voice tells of no limit to its history.
+type uncompacted struct{ session.Voice }
+
+func (v uncompacted) Ready(ctx context.Context, next session.Turn) (session.Description, error) {
+	_, err := v.Voice.Ready(ctx, next)
+	return session.Description{}, err
+}
+
 func TestReplayIsBounded(t *testing.T) {
-	s := newScene(t, standin.Options{Dialect: standin.Audio, Quirks: []standin.Quirk{standin.SmallFrames}})
+	options := standin.Options{Dialect: standin.Audio, Quirks: []standin.Quirk{standin.SmallFrames}}
+	s := newScene(t, options, func(k *talk) { k.client.Voice = uncompacted{k.voice} })
 	for i := range 25 {
 		s.answered(s.write(fmt.Sprintf("Question %d.", i)), standin.DefaultReply)
 	}
