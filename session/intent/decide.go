@@ -37,7 +37,7 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 			return plan, nil
 		}
 	}
-	if decision := approval.Verdict(text); decision != "" && r.Approval {
+	if decision := approval.Verdict(text); decision != "" && r.Approval && r.offer(consentTool) != nil {
 		consent := request{kind: written, named: true, call: api.IntendedCall{Tool: consentTool, Arguments: encode(arguments{Decision: decision})}}
 		return r.plan([]request{consent}, voice), nil
 	} else if decision != "" && kindNamed(bare(text)) != stop {

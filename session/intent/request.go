@@ -87,7 +87,9 @@ func (r Router) newRequest(of kind, m *match, text string) request {
 	case allTasks, scheduled:
 		q.ListAll = true
 	case undo:
-		q.Action, q.WorkID = "undo", numbered
+		if q.Action, q.WorkID = "undo", numbered; m.has("redo") {
+			q.Action = "redo"
+		}
 	default:
 		q.WorkID, q.about = numbered, cmp.Or(said, sortOf(m))
 	}
