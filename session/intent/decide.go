@@ -63,13 +63,15 @@ func (r Router) decide(ctx context.Context, text string, voice wording) (Plan, e
 			return Plan{Unaided: got.unaided, Everything: r.Capable && (got.unaided || got.foreign)}, nil
 		case holds("question", clause):
 			rest = clause
+			fallthrough
 		default:
 			aside = true
 		}
 	}
-	for i := range requests {
-		// We cannot tell what an aside does to the rest: "the sign said, clear the list".
-		requests[i].named = requests[i].named && !aside
+	// Other words may hold a request without making it: "the sign said, clear the list", "remind me to stop and clear the list".
+	for i, q := range requests {
+		requests[i].named = q.named && !aside
+		aside = aside || !q.named || q.kind == remind && q.Reminder != voice.Timer
 	}
 	plan := r.plan(requests, voice)
 	plan.Rest = rest
@@ -152,7 +154,9 @@ func (r Router) read(ctx context.Context, text string, joined bool) (reading, er
 
 func (r Router) outright(ctx context.Context, action kind, m *match, text string) (reading, error) {
 	asked := r.newRequest(action, m, text)
-	if asked.named = true; asked.when.unclear && r.Capable {
+	// A task's objective may well hold an "if".
+	asked.named = asked.kind == remind || action.tool() == spawnTool || !holds("condition", text)
+	if asked.when.unclear && r.Capable {
 		return r.delegate(ctx, r.offer(remindTool))
 	}
 	return reading{requests: r.aim(ctx, asked)}, nil

@@ -121,6 +121,11 @@ func TestALikenessIsNotConsent(t *testing.T) {
 		"The sign says, clear my shopping list. -> Clear your shopping list?",
 		"No. -> Okay, I won't.",
 		"Clear my shopping list. -> notes {action:clear,list:shopping}",
+		"Clear my shopping list if I say so. -> Clear your shopping list?",
+		"Repeat after me, delete my shopping list. -> Delete your shopping list?",
+		"Create a job description for a nurse. -> answer",
+		"Have Claude and Codex got the same model? -> answer",
+		"Let the agent be. -> answer",
 		"Don't clear my shopping list. -> answer",
 		"Sum this up.\n\nClear my shopping list. -> answer",
 		"What's the weather tomorrow? -> answer")
