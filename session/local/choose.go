@@ -13,7 +13,7 @@ import (
 	"qwenaudio/session/tools"
 )
 
-// callTokens is the most that one call's arguments may take.
+// callTokens is the most that one call may take. A model that calls no tools gets a quarter: it only copies words, and may not stop.
 const callTokens = 256
 
 // chooser has the model write a call under a JSON schema. The tools go into the last message:
@@ -34,6 +34,9 @@ func (s *stage) chooser(m mind, question string) func(context.Context, tools.Set
 			return call, err
 		}
 		request.Tools, request.MaxTokens, request.Schema = nil, callTokens, json.RawMessage(`{"anyOf":[`+strings.Join(shapes, ",")+`]}`)
+		if !m.callsTools {
+			request.MaxTokens /= 4
+		}
 		reply, err := m.endpoint.Stream(ctx, request, nil)
 		if err != nil {
 			return call, ctx.Err() // it may only be the schema that is refused; the answer will meet anything worse
