@@ -47,10 +47,7 @@ func TestAnEndpointGetsEveryRequestUntilItProvesSlow(t *testing.T) {
 		t.Fatalf("it had %d of the first four requests", len(requests))
 	}
 
-	facts := "- My sister is called Ana\n"
-	for i := range 60 {
-		facts += fmt.Sprintf("- Shelf %d of the garage holds paint\n", i)
-	}
+	facts := "- My sister is called Ana\n" + strings.Repeat("- Shelf 4 of the garage holds paint\n", 60)
 	for name, content := range map[string]string{"MEMORY.md": facts, "USER.md": "- Never rhyme\n"} {
 		if err := os.WriteFile(filepath.Join(home.Dir, "data", name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)

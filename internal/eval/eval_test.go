@@ -131,9 +131,10 @@ func recognised(t *testing.T, samples []sample) (texts []string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		recording := make(chan []int16, 2)
+		recording := make(chan []int16, 3)
 		recording <- make([]int16, speech.SampleRate/4)
 		recording <- audio.Resample(pcm, rate, speech.SampleRate)
+		recording <- make([]int16, speech.SampleRate/4)
 		close(recording)
 		text, err := worker.Hear(t.Context(), recording, speech.HearOptions{})
 		if err != nil {

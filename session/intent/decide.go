@@ -14,7 +14,7 @@ import (
 const (
 	// Text that is longer than maxRequest, or has paragraphs, was pasted or piped. What it says is not the user's order.
 	maxRequest = 400
-	maxLikely = 3
+	maxLikely  = 3
 )
 
 // How likely a kind must be.
