@@ -1,7 +1,7 @@
 BINARY := bin/qwenaudio
 SAMPLE := QWEN_AUDIO_REALTIME_PROVIDER=local QWEN_AUDIO_LOCAL_MODELS=tiny
 
-.PHONY: run build test lint bench eval
+.PHONY: run build test test-race test-plain lint bench eval
 
 # With no terminal to draw on, answer a spoken sample instead.
 run: build
@@ -14,10 +14,18 @@ build:
 	@scripts/packages build
 	go build -o $(BINARY) .
 
-# Most of the slow tests wait on sound or on other programs, so more packages run at once than there may be cores.
+# The race detector is for packages whose goroutines run inside the test: on the rest it only doubles the compiling.
+# The slow tests mostly wait on sound or on other programs, so the two runs go side by side.
+RACY := agent|audio|session|session/(local|news|realtime)|agent/(backend|schedule)|internal/(access|approval|proc|tunnel|wire)|tui(/.*)?
 test:
 	@scripts/packages build test
-	go test -race -p 4 -timeout 14m ./...
+	@$(MAKE) --no-print-directory -j2 test-race test-plain
+
+test-race:
+	go test -race -timeout 14m $$(go list ./... | grep -Ex 'qwenaudio/($(RACY))')
+
+test-plain:
+	go test -p 3 -timeout 14m $$(go list ./... | grep -Evx 'qwenaudio/($(RACY))')
 
 lint:
 	@scripts/packages build

@@ -88,7 +88,7 @@ func startPeer(t *testing.T, script string) (socket *websocket.Conn) {
 		}
 	})
 	testkit.Eventually(t, "the peer", func() bool {
-		socket, _, err = websocket.Dial(t.Context(), "ws://127.0.0.1:"+port+"/v1/realtime", nil)
+		socket, _, err = websocket.Dial(t.Context(), "ws://127.0.0.1:"+port+"/v1/realtime", nil) //nolint:bodyclose // Dial closes it
 		return err == nil
 	})
 	socket.SetReadLimit(-1)
