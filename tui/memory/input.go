@@ -73,27 +73,12 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	case m.form != nil:
 		return m.formKey(key, action)
 	case m.search != nil:
-		m.searchKey(key, action)
+		m.search = m.search.FilterKey(key, action, m.filter, m.rows.Move)
 	case m.rows.Move(action):
 	case !key.IsRepeat:
 		return m.command(action)
 	}
 	return nil
-}
-
-func (m *Model) searchKey(key tea.KeyPressMsg, action keys.Action) {
-	switch action {
-	case keys.Stop, keys.Quit:
-		m.search = nil
-		m.filter("")
-	case keys.Send:
-		m.search = nil
-	case keys.Previous, keys.Next, keys.PageUp, keys.PageDown:
-		m.rows.Move(action)
-	default:
-		m.search.Key(key)
-		m.filter(m.search.Value())
-	}
 }
 
 func (m *Model) command(action keys.Action) tea.Cmd {

@@ -64,7 +64,7 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	case m.edit != nil:
 		return m.editKey(key, action)
 	case m.search != nil:
-		m.searchKey(key, action)
+		m.search = m.search.FilterKey(key, action, m.narrow, m.list.Move)
 	case action == keys.Left, action == keys.Right:
 		m.ledger.shown = !m.ledger.shown
 		return m.countUsage()
@@ -106,18 +106,9 @@ func (m *Model) listKey(action keys.Action) tea.Cmd {
 	return nil
 }
 
-func (m *Model) searchKey(key tea.KeyPressMsg, action keys.Action) {
-	switch action {
-	case keys.Stop, keys.Quit:
-		m.search = nil
-		m.list.Filter("")
-	case keys.Send:
-		m.search = nil
-	case keys.Previous, keys.Next, keys.PageUp, keys.PageDown:
-		m.list.Move(action)
-	default:
-		m.search.Key(key)
-		m.list.Filter(m.search.Value())
+// narrow goes to the best match, unless the search is over.
+func (m *Model) narrow(query string) {
+	if m.list.Filter(query); query != "" {
 		m.list.Move(keys.FirstRow)
 	}
 }

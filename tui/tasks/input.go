@@ -53,7 +53,7 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	case m.form != nil:
 		return m.formKey(key, action)
 	case m.filter != nil:
-		m.filterKey(key, action)
+		m.filter = m.filter.FilterKey(key, action, m.list.Filter, m.list.Move)
 		return nil
 	}
 	cmd := m.command(action)
@@ -102,21 +102,6 @@ func (m *Model) turn(task *api.Task, by int) {
 	all := parts()
 	m.detail.chosen = all[(slices.Index(all, m.detail.partOf(task))+by+len(all))%len(all)]
 	m.open = m.open || !m.wide()
-}
-
-func (m *Model) filterKey(key tea.KeyPressMsg, action keys.Action) {
-	switch action {
-	case keys.Stop, keys.Quit:
-		m.filter = nil
-		m.list.Filter("")
-	case keys.Send:
-		m.filter = nil
-	case keys.Previous, keys.Next, keys.PageUp, keys.PageDown:
-		m.list.Move(action)
-	default:
-		m.filter.Key(key)
-		m.list.Filter(m.filter.Value())
-	}
 }
 
 // Hints returns the keys that work now, the most useful first.

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
 )
 
@@ -74,4 +75,21 @@ func (in *Input) View(width int) (string, *tea.Cursor) {
 	cursor := tea.NewCursor(ansi.StringWidth(label+before), 0)
 	cursor.Shape = tea.CursorBar
 	return label + ansi.Truncate(text, room, ""), cursor
+}
+
+// FilterKey takes a key while the input narrows a list, and returns the input, or nil once it has closed.
+func (in *Input) FilterKey(key tea.KeyPressMsg, action keys.Action, filter func(query string), move func(keys.Action) bool) *Input {
+	switch action {
+	case keys.Stop, keys.Quit:
+		filter("")
+		return nil
+	case keys.Send:
+		return nil
+	case keys.Previous, keys.Next, keys.PageUp, keys.PageDown:
+		move(action)
+	default:
+		in.Key(key)
+		filter(in.Value())
+	}
+	return in
 }
