@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 
 	"qwenaudio/internal/api"
 )
@@ -52,6 +55,20 @@ func (r Router) listMeant(m *match, of kind, text string) string {
 		}
 	}
 	return name
+}
+
+// misheard is the existing list that differs by a letter from a name that none has, or empty.
+func misheard(name string, lists []string) string {
+	const shortest = 5 // "work" and "word", like "week 1" and "week 2", are not slips
+	if slices.Contains(lists, name) || utf8.RuneCountInString(name) < shortest || strings.ContainsAny(name, "0123456789") {
+		return ""
+	}
+	for _, list := range lists {
+		if levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(rewrite("list word", list))) == 1 {
+			return list
+		}
+	}
+	return ""
 }
 
 // aim finds the things that a request is to delete or stop. Where that takes a guess, the words no longer name the action.
@@ -116,7 +133,7 @@ func bestOverlap(wanted string, texts []string) (best, whole int) {
 }
 
 func (r Router) aimAtTasks(q request) (aimed []request) {
-	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return (task.Status == api.StatusScheduled) != (q.kind == unschedule) })
+	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return isWork(task) == (q.kind == unschedule) })
 	var texts []string
 	for _, task := range open {
 		texts = append(texts, task.Objective+" "+task.Words)

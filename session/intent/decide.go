@@ -44,7 +44,7 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 		return Plan{}, nil
 	}
 	text = bare(text)
-	if isTalk(text) {
+	if isTalk(text) || holds("greeting", text) && !slices.ContainsFunc(r.Tasks(), isWork) {
 		return Plan{}, nil
 	}
 	return r.decide(ctx, text, voice)
@@ -69,9 +69,11 @@ func (r Router) decide(ctx context.Context, text string, voice wording) (Plan, e
 		}
 	}
 	// Other words may hold a request without making it: "the sign said, clear the list", "remind me to stop and clear the list".
+	afterReminder := false
 	for i, q := range requests {
-		requests[i].named = q.named && !aside
-		aside = aside || !q.named || q.kind == remind && q.Reminder != voice.Timer
+		requests[i].named = q.named && !aside && (!afterReminder || q.kind == remember)
+		aside = aside || !q.named
+		afterReminder = afterReminder || q.kind == remind && q.Reminder != voice.Timer
 	}
 	plan := r.plan(requests, voice)
 	plan.Rest = rest
@@ -80,6 +82,15 @@ func (r Router) decide(ctx context.Context, text string, voice wording) (Plan, e
 
 // isTalk reports a refusal of an action, or talk about one.
 func isTalk(text string) bool { return holds("talk", text) && first("talk", '!', text) == nil }
+
+func isWork(task api.Task) bool { return task.Status != api.StatusScheduled }
+
+// doubtful reports words that name an action, but may not be asking for it now.
+func doubtful(action kind, text string) bool {
+	// An objective, a fact or a query may well hold an "if".
+	freeText := slices.Contains([]kind{remind, startTask, followUp, remember, search}, action)
+	return first(action, '?', text) != nil || holds("musing", text) || !freeText && holds("condition", text)
+}
 
 // negated reports a match that follows a "not".
 func negated(text string, m *match) bool { return m != nil && holds("negation", text[:m.start]) }
@@ -93,11 +104,11 @@ func kindNamed(text string) kind {
 func (r Router) handOver(opening, whole string, voice wording) Plan {
 	opening = string([]rune(opening)[:min(utf8.RuneCountInString(opening), maxRequest)])
 	action, m := named(bare(tidy(opening)))
-	if action != startTask && action != followUp || m.has("when") {
+	if action != startTask && action != followUp || m.has("when") || holds("label", opening) {
 		return Plan{}
 	}
 	task := r.newRequest(action, m, opening)
-	task.Objective, task.named = whole, true
+	task.Objective, task.named = whole, !doubtful(action, bare(tidy(opening)))
 	return r.plan([]request{task}, voice)
 }
 
@@ -154,8 +165,7 @@ func (r Router) read(ctx context.Context, text string, joined bool) (reading, er
 
 func (r Router) outright(ctx context.Context, action kind, m *match, text string) (reading, error) {
 	asked := r.newRequest(action, m, text)
-	// A task's objective may well hold an "if".
-	asked.named = asked.kind == remind || action.tool() == spawnTool || !holds("condition", text)
+	asked.named = !doubtful(action, text)
 	if asked.when.unclear && r.Capable {
 		return r.delegate(ctx, r.offer(remindTool))
 	}
@@ -200,7 +210,7 @@ func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (l
 		return nil, false
 	}
 	asked := r.newRequest(best.kind, m, text)
-	asked.unsure = asked.unsure || best.kind == search // it leaves the machine
+	asked.unsure = asked.unsure || best.kind == search // so that not even its subject is asked for
 	return r.aim(ctx, asked), m != nil
 }
 

@@ -116,6 +116,9 @@ func (r Router) fill(q *request, text string, other kind) bool {
 		q.when = when
 		return when.known() && (other == "" || other == remind) && (q.Reminder == "" || len(words(rest)) <= 3)
 	}
+	if holds("no answer", text) {
+		return false
+	}
 	if other != "" && (lacking != listSlot || other != listShow) || (isTalk(text) || holds("question", text)) && q.kind != search {
 		return false
 	}

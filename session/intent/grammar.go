@@ -16,7 +16,7 @@ type grammar struct {
 }
 
 type pattern struct {
-	mark        byte // '=', '+', '~' or '!'
+	mark        byte // '=', '+', '~', '!' or '?'
 	anywhere    func() *regexp.Regexp
 	atStart     func() *regexp.Regexp
 	replacement string

@@ -44,7 +44,7 @@ func (c *cutter) cut(m *match) *match {
 
 func (c *cutter) left() string {
 	rest := strings.Join(strings.Fields(strings.ReplaceAll(c.rest, gap, "")), " ")
-	return strings.Trim(strings.ReplaceAll(rest, " ,", ","), " ,")
+	return strings.Trim(strings.ReplaceAll(strings.ReplaceAll(rest, " ,", ","), ",,", ","), " ,")
 }
 
 // readMoment finds the time in text, and returns the other words. With anyLength, "ten minutes" needs no "in".

@@ -66,6 +66,9 @@ func (r Router) newRequest(of kind, m *match, text string) request {
 		if name := m.get("list"); (of == listClear || of == listDrop) && (name == "" || holds("no name", name)) {
 			q.unsure = len(r.Lists()) > 1
 		}
+		if meant := misheard(q.List, r.Lists()); meant != "" && !holds("new list", text) {
+			q.List, q.unsure = meant, of != listShow
+		}
 	case allLists:
 		q.Action = "lists"
 	case remember:
@@ -198,8 +201,11 @@ func (q *request) subject() *string {
 	return nil
 }
 
-// grave requests start or stop work, or delete something.
+// grave requests start or stop work, delete something, are kept for good, or leave the machine.
 func (q request) grave() bool {
+	if q.kind == remember || q.kind == search || q.kind == fetch {
+		return true
+	}
 	switch q.toCall().Tool {
 	case spawnTool, cancelTool, manageTool:
 		return true

@@ -1,0 +1,68 @@
+package intent
+
+import (
+	"testing"
+
+	"qwenaudio/internal/api"
+)
+
+func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	r.Documents.Facts = "- I asked Jo for the keys"
+	for _, said := range []string{
+		"Remember that song we used to sing?",
+		"remember that place by the river where was it",
+		"keep in mind I'm new to this what is a pointer",
+		"Note that this is only an example.",
+		"Always look on the bright side.",
+		"I'll remember that.",
+		"Forget that I asked.",
+		"I want to forget my keys.",
+		"Agent, Smith is a great villain.",
+		"Google bought YouTube.",
+		"My son likes to search the web for dinosaurs.",
+		"I'm going to look up the answer myself.",
+		"I'm going to ask Codex to fix it.",
+		"Use Claude to write essays, is that a good idea?",
+		"Let the agent do its thing.",
+		"Have the agents in the film got names?",
+		"Claude: Hello there.\n\nUser: Hello.",
+	} {
+		if plan, err := r.Decide(t.Context(), said, nil); err != nil || plan.Calls != nil && plan.Question == nil {
+			t.Errorf("%q gave %s (%v)", said, outcome(plan), err)
+		}
+	}
+	talk(t, r,
+		"Remember that I swim on Friday if it is dry. -> memory {action:append,document:memory,content:I swim on Friday if it is dry}",
+		"Search for when the clocks change. -> web_search {query:when the clocks change}",
+		"Remind me in an hour to go, and remember that I like tea. -> schedule_reminder {reminder:go,delay_seconds:3600} memory {action:append,document:memory,content:I like tea}",
+		"Start a task. -> What should the task do?",
+		"Hang on. -> answer")
+}
+
+func TestHowIsItGoingIsAGreetingUnlessATaskRuns(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	talk(t, r, "How's it going? -> answer")
+	r.Tasks = func() []api.Task {
+		return []api.Task{{Number: 1, Status: api.StatusRunning, Objective: "fix the login"}}
+	}
+	talk(t, r,
+		"How's it going? -> get_agent_task_status {}",
+		"What's Codex up to? -> get_agent_task_status {}",
+		"Stop Codex. -> Cancel this: fix the login?",
+		"Let the agent know it can skip the docs. -> spawn_thinking {objective:it can skip the docs,follow_up:last}")
+}
+
+func TestARecognisersSlipsAreAllowedFor(t *testing.T) {
+	r := newRouter()
+	r.Lists = func() []string { return []string{"shopping", "hiking", "week 1"} }
+	talk(t, r,
+		"Remind me, tomorrow at 9 a.m., to pay rent. -> schedule_reminder {reminder:pay rent,execute_at:2027-03-11T09:00:00-05:00}",
+		"Ask Codecs to review my commit. -> spawn_thinking {objective:review my commit,agent:Codex}",
+		"Add, tape to my chopping list. -> Add tape to your shopping list?",
+		"Yes. -> notes {action:add,list:shopping,items:[tape]}",
+		"Read my chopping list. -> notes {action:show,list:shopping}",
+		"Clear my biking list. -> Clear your hiking list?",
+		"Make a biking list with a pump. -> notes {action:add,list:biking,items:[pump]}",
+		"Add rice to my week 2 list. -> notes {action:add,list:week 2,items:[rice]}")
+}
