@@ -35,19 +35,19 @@ func TestEveryFeatureWorksAloudWithTheTinyModels(t *testing.T) {
 		release()
 		screen.WaitFor(shown)
 	}
-	hear := func(word string) {
+	hear := func(words ...string) {
 		t.Helper()
-		wantSpoken(t, home, screen, card.Speaker, from, word)
+		wantSpoken(t, home, screen, card.Speaker, from, words...)
 	}
 
 	say("time", "It's ")
 	say("add", "Added milk and apples to your shopping list.")
 	say("list", "Your shopping list has milk and apples.")
-	hear("milk")
+	hear("milk", "apples", "shopping")
 
 	say("remind", "Reminder in 3 seconds: check the music.")
 	screen.WaitFor("Reminder: check the music")
-	hear("music")
+	hear("music", "reminder")
 
 	say("remember", "I'll remember: I live in London.")
 	if kept, _ := os.ReadFile(filepath.Join(home.Dir, "data", "MEMORY.md")); !strings.Contains(string(kept), "- I live in London") {
@@ -64,13 +64,13 @@ func TestEveryFeatureWorksAloudWithTheTinyModels(t *testing.T) {
 	}
 	say("yes", "Allowed.")
 	screen.WaitFor("Task 2 is done.")
-	hear("flowers")
+	hear("flowers", "garden")
 	if _, err := os.Stat(proof); err != nil {
 		t.Errorf("the approved command did not run: %v", err)
 	}
 
 	say("search", "[1] "+apiary.Title)
-	hear("honey")
+	hear("honey", "bees", "found")
 	if queries := site.Queries(); len(queries) != 1 || queries[0] != "honey" {
 		t.Errorf("the site was asked %q", queries)
 	}

@@ -31,17 +31,17 @@ func newHome(t *testing.T, settings ...[]string) *testkit.Home {
 	return testkit.NewHome(t, append(models, slices.Concat(settings...)...)...)
 }
 
-// wantSpoken waits for the answer that begins after from to end, and checks
-// that it holds word. It returns all that the speaker was heard to say.
-func wantSpoken(t *testing.T, home *testkit.Home, screen *testkit.Terminal, speaker *testkit.Tape, from int, word string) string {
+// wantSpoken waits for the answer that begins after from to end, and checks that it holds one of the
+// words: the voice never says a thing the same way twice, so any one may be misheard. It returns all that was heard.
+func wantSpoken(t *testing.T, home *testkit.Home, screen *testkit.Terminal, speaker *testkit.Tape, from int, words ...string) string {
 	t.Helper()
 	start := speaker.WaitForSound(from)
 	screen.WaitFor(ready)
 	speaker.WaitForQuiet(start, 300*time.Millisecond)
 	heard := recognise(t, home, speaker.Since(max(from, start-speaker.Rate/4)), speaker.Rate)
 	t.Logf("the speaker said %q", heard)
-	if !strings.Contains(heard, word) {
-		t.Errorf("the speaker did not say %q", word)
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(heard, word) }) {
+		t.Errorf("the speaker said none of %q", words)
 	}
 	return heard
 }

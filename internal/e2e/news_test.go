@@ -24,7 +24,7 @@ func TestTheLocalVoiceSpeaksAResultInASentence(t *testing.T) {
 	if asked := len(llm.Requests()); asked > 0 {
 		t.Errorf("the language model was asked %d times", asked)
 	}
-	if heard := wantSpoken(t, home, screen, card.Speaker, 0, "flowers"); strings.Contains(heard, "reading") {
+	if heard := wantSpoken(t, home, screen, card.Speaker, 0, "flowers", "garden"); strings.Contains(heard, "reading") {
 		t.Errorf("more than a sentence was spoken: %q", heard)
 	}
 }

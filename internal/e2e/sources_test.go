@@ -56,7 +56,7 @@ func TestAskedAloudItAnswersWithItsSourceInThePane(t *testing.T) {
 	if !strings.Contains(screen.Output(), ";"+site.URL+apiary.Path) {
 		t.Error("the source is not a hyperlink")
 	}
-	heard := wantSpoken(t, home, screen, card.Speaker, 0, "flowers")
+	heard := wantSpoken(t, home, screen, card.Speaker, 0, "flowers", "purple")
 	if strings.Contains(heard, "one") || strings.Contains(heard, "1") || strings.Contains(heard, "notes") {
 		t.Errorf("more than the answer was read aloud: %q", heard)
 	}
