@@ -79,10 +79,14 @@ func (s *Session) startRecording(client *Client, event api.Event) {
 	// Someone who lets go and at once holds the key again is going on, not starting over.
 	var earlier [][]int16
 	client.halfSample = nil
-	if s.current.isFrom(client) && !s.current.asked {
+	if s.current.isFrom(client) && !s.current.asked && s.current.dictated == event.Dictate {
 		earlier = s.current.unheard
 	}
-	s.recordAfter(s.newTurn(client, event, client.staged), earlier)
+	t := s.newTurn(client, event, client.staged)
+	if t.dictated = event.Dictate; t.dictated {
+		t.attachments = nil
+	}
+	s.recordAfter(t, earlier)
 }
 
 func (s *Session) recordAfter(t *turn, earlier [][]int16) {

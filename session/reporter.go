@@ -26,7 +26,7 @@ func (r reporter) SpeechBegan() { r.do(func() { r.s.announce(r.t) }) }
 func (r reporter) Draft(text string) {
 	r.do(func() {
 		r.s.announce(r.t)
-		r.s.broadcast(api.Event{Type: api.TranscriptDelta, Role: api.User, Content: text, Replace: true, TurnID: r.t.id})
+		r.s.show(r.t, api.Event{Type: api.TranscriptDelta, Role: api.User, Content: text, Replace: true, TurnID: r.t.id})
 	})
 }
 

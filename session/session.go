@@ -23,6 +23,8 @@ type Client struct {
 	Instructions func() string
 	Tools        func(context.Context) tools.Set
 	Directory    string
+	// Names is for Turn.Names.
+	Names func() []string
 	// Used records a call of a model.
 	Used func(model string, tokens usage.Tokens)
 	// Sounded, if set, records a turn's audio time.

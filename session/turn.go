@@ -18,9 +18,11 @@ type turn struct {
 	id     string
 	client *Client
 	silent bool
-	cancel context.CancelFunc
-	joined context.Context // ends when its client leaves
-	notice *Notice         // nil if the user began it
+	// A dictated turn only gives its words to its client.
+	dictated bool
+	cancel   context.CancelFunc
+	joined   context.Context // ends when its client leaves
+	notice   *Notice         // nil if the user began it
 
 	tools       tools.Set // set before its voice runs
 	view        *tools.Turn
@@ -90,7 +92,16 @@ func (s *Session) announce(t *turn) {
 	if !t.announced {
 		t.announced = true
 		s.stopSound()
-		s.broadcast(t.event(api.Event{Type: api.TurnStarted}))
+		s.show(t, t.event(api.Event{Type: api.TurnStarted}))
+	}
+}
+
+// show sends an event of a turn to those whom it concerns.
+func (s *Session) show(t *turn, event api.Event) {
+	if event.Dictate = t.dictated; t.dictated {
+		t.client.Send(event)
+	} else {
+		s.broadcast(event)
 	}
 }
 
@@ -110,6 +121,7 @@ func (s *Session) run(t *turn, request Turn) {
 	if t.audio != nil {
 		request.Audio = stream(ctx, t.audio)
 	}
+	request.HearOnly, request.Names = t.dictated, t.client.Names
 	request.History = s.past.before(t.id)
 	go func() {
 		defer close(done)
@@ -148,8 +160,10 @@ func (s *Session) hear(t *turn, text string) {
 	if t.mark("heardMs"); s.current != t {
 		s.log.Info("turn.heard_late", "turnId", t.id, "heardMs", t.elapsedMs())
 	}
-	s.enter(t)
-	s.broadcast(api.Event{Type: api.TranscriptFinal, Role: api.User, Content: text, TurnID: t.id, Attachments: attachmentNames(t.attachments)})
+	if !t.dictated {
+		s.enter(t)
+	}
+	s.show(t, api.Event{Type: api.TranscriptFinal, Role: api.User, Content: text, TurnID: t.id, Attachments: attachmentNames(t.attachments)})
 }
 
 // enter puts the question in the history, as far as it is known.
@@ -179,14 +193,14 @@ func (s *Session) finish(t *turn, err error) {
 		t.client.Send(Failure(err, ""))
 	default:
 		s.log.Warn("turn.failed", append(t.summary(), "message", Headline(err))...)
-		s.broadcast(Failure(err, t.id))
+		s.show(t, Failure(err, t.id))
 		if t.asked {
 			s.remember(t, record{Kind: answerCut, HeardMs: t.spoken * 1000 / api.OutputRate}) // what was sent plays out
 		}
 		if t.asked && (!t.answering || errors.Is(err, ErrFiltered)) {
 			s.remember(t, record{Kind: questionVoid})
 		}
-		if t.notice == nil {
+		if t.notice == nil && !t.dictated {
 			t.client.failed = t
 		}
 		s.end(t, api.Failed)
@@ -231,12 +245,12 @@ func (s *Session) end(t *turn, reason string) {
 		reason = api.Untranscribed
 	}
 	if !t.heard {
-		s.broadcast(api.Event{Type: api.TranscriptDiscard, Role: api.User, TurnID: t.id, Reason: reason})
+		s.show(t, api.Event{Type: api.TranscriptDiscard, Role: api.User, TurnID: t.id, Reason: reason})
 	}
 	if t.answering {
 		exchange := s.past.find(t.id)
 		s.broadcast(t.event(api.Event{Type: api.TranscriptFinal, Role: api.Assistant, Content: exchange.Answer(), Citations: exchange.Sources}))
 		s.broadcast(t.event(api.Event{Type: api.AudioDone}))
 	}
-	s.broadcast(api.Event{Type: api.TurnDone, TurnID: t.id})
+	s.show(t, api.Event{Type: api.TurnDone, TurnID: t.id})
 }

@@ -57,6 +57,10 @@ type Turn struct {
 	Say string
 	// EndAfter, if set, means that nobody will let go: this much silence after speech ends the turn.
 	EndAfter time.Duration
+	// HearOnly asks for the words of Audio, and no answer. They are no part of the conversation.
+	HearOnly bool
+	// Names, if set, gives words that the user is likely to say and a recogniser to get wrong, the likeliest first.
+	Names func() []string
 	// Silent asks for text alone.
 	Silent bool
 	// Scripted means that the client leaves when the turn is done, and nobody is waiting on its sound.

@@ -24,6 +24,7 @@ const (
 	// Connect must come first. Sending it again applies new settings, or retries an unavailable voice.
 	Connect Type = "connect"
 	// InputStart begins a spoken turn and interrupts the current one: TurnID, Silent.
+	// With Dictate its words come back as the user's transcript, and are neither answered nor kept.
 	InputStart Type = "input.start"
 	// AudioAppend carries the user's speech: Audio. A binary frame of bare PCM means the same.
 	AudioAppend Type = "audio.append"
@@ -172,6 +173,7 @@ type Event struct {
 	Text        string   `json:"text,omitempty"`
 	Parts       []Part   `json:"parts,omitempty"`
 	Silent      bool     `json:"silent,omitempty"` // answer in text alone
+	Dictate     bool     `json:"dictate,omitempty"`
 	Role        Role     `json:"role,omitempty"`
 	Content     string   `json:"content,omitempty"`
 	Replace     bool     `json:"replace,omitempty"`

@@ -33,4 +33,6 @@ type HearOptions struct {
 	Speech func()
 	// EndAfter, if set, ends the turn after this much silence following speech.
 	EndAfter time.Duration
+	// Names are spellings to prefer, where the recogniser allows.
+	Names []string
 }

@@ -70,7 +70,7 @@ func (t *tape) play(ctx context.Context) (audio <-chan []int16, stop func()) {
 // way by the time the key is up. Another's endpoint gets nothing until then.
 func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) error {
 	go func() {
-		if mind, err := p.mind(ctx); err == nil {
+		if mind, err := p.mind(ctx); err == nil && !turn.HearOnly {
 			p.readAhead(ctx, mind, turn)
 		}
 	}()
@@ -81,7 +81,12 @@ func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) e
 	var early *reply
 	defer func() { early.abandon() }()
 	audio, stop := recording.play(ctx)
+	var names []string
+	if turn.Names != nil {
+		names = turn.Names()
+	}
 	text, err := engine.Hear(ctx, audio, speech.HearOptions{
+		Names:    names,
 		EndAfter: turn.EndAfter,
 		Speech: func() {
 			early.abandon()
@@ -90,7 +95,7 @@ func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) e
 		},
 		Draft: func(text string, settled bool) {
 			turn.Draft(text)
-			if settled && text != "" && p.server != nil && !early.answers(text) {
+			if settled && text != "" && p.server != nil && !turn.HearOnly && !early.answers(text) {
 				early.abandon()
 				early = p.reply(ctx, turn, text)
 			}
@@ -105,7 +110,9 @@ func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) e
 	if text == "" {
 		return session.ErrNoSpeech
 	}
-	turn.Heard(text)
+	if turn.Heard(text); turn.HearOnly {
+		return nil
+	}
 	if !early.answers(text) {
 		early.abandon()
 		early = p.reply(ctx, turn, text)
