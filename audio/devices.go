@@ -68,6 +68,18 @@ func (d *Devices) Record(sink func(pcm []int16)) {
 	d.speaker.hold(true)
 }
 
+// Listen is Record with no pre-roll and without our own voice. The stream is
+// steady, with zeros where it is deaf, until StopRecording, Record or another Listen.
+func (d *Devices) Listen(_ Duplex, sink func(pcm []int16)) {
+	d.mic.record(func(pcm []int16) {
+		if d.speaker.quietFor() == 0 {
+			pcm = make([]int16, len(pcm))
+		}
+		sink(pcm)
+	}, 0)
+	d.speaker.hold(true)
+}
+
 // StopRecording gives the sink everything said up to now, and then calls done, if any, on the same goroutine.
 func (d *Devices) StopRecording(done func()) {
 	d.mic.stop(done)
@@ -88,6 +100,9 @@ func (d *Devices) Play(id string, pcm []int16) { d.speaker.play(id, pcm) }
 
 // Finish says that no more of id follows. Status reports it as Finished once it has all sounded.
 func (d *Devices) Finish(id string) { d.speaker.finish(id) }
+
+// Duck makes the present speech 18 dB quieter, or loud again. The next speech is loud.
+func (d *Devices) Duck(on bool) { d.speaker.duck(on) }
 
 // Silence drops all queued speech, and late pieces of it. It returns the speech
 // that was cut short, if any, and how much of that was played.

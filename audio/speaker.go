@@ -16,6 +16,8 @@ const (
 	convertAhead = time.Second
 	// echoTail is how long our own voice takes to die away and come back through the microphone.
 	echoTail = 200 * time.Millisecond
+	// Ducking takes 18 dB off, over a few milliseconds so that it does not click.
+	duckDepth, duckFade = 7.0 / 8, 5 * time.Millisecond
 )
 
 // An utterance is the speech of one id.
@@ -26,6 +28,17 @@ type utterance struct {
 	resampler *Resampler
 	complete  bool // nothing more will be added
 	played    time.Duration
+	ducked    bool
+	lowered   float64 // how far the fade to ducked has come, from 0 to 1
+}
+
+// gain moves the fade on by a step.
+func (u *utterance) gain(step float64) float64 {
+	if !u.ducked {
+		step = -step
+	}
+	u.lowered = max(0, min(1, u.lowered+step))
+	return 1 - duckDepth*u.lowered
 }
 
 func (u *utterance) hasSound() bool { return len(u.pending)+len(u.ready) > 0 }
@@ -108,6 +121,14 @@ func (s *speaker) utterance(id string) *utterance {
 	u := &utterance{id: id}
 	s.queue = append(s.queue, u)
 	return u
+}
+
+func (s *speaker) duck(on bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.queue) > 0 {
+		s.queue[0].ducked = on
+	}
 }
 
 func (s *speaker) silence() (id string, played time.Duration) {
@@ -199,8 +220,12 @@ func (s *speaker) exchange(out []int16) {
 	if frames == 0 {
 		return
 	}
-	for i := range frames * channels {
-		out[i] = u.ready[i/channels]
+	step := 1 / (duckFade.Seconds() * float64(s.device.Rate))
+	for i, sample := range u.ready[:frames] {
+		sample = int16(float64(sample) * u.gain(step))
+		for channel := range channels {
+			out[i*channels+channel] = sample
+		}
 	}
 	if u.played == 0 {
 		s.changed.raise()

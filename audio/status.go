@@ -7,6 +7,8 @@ type Status struct {
 	Level float64
 	// Headset says that the open microphone looks like a Bluetooth headset's, whose use lowers its playback quality.
 	Headset bool
+	// EchoUncontrolled says that AutoDuplex has fallen back to half duplex.
+	EchoUncontrolled bool
 	// Playing is the speech that has begun to sound and has not ended.
 	Playing string
 	// Finished is the last speech that ran to its end, or had no speaker to play on. Silenced speech does not count.
