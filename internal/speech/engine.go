@@ -20,7 +20,7 @@ import (
 const maxThreads = 4
 
 type recognizer interface {
-	Transcribe(ctx context.Context, samples []float32, rough bool) (string, error)
+	Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (string, error)
 }
 
 // An engine holds the models, inside the worker. Each function waits until its model has loaded.
@@ -93,7 +93,7 @@ func (e *engine) handle(ctx context.Context, r request) (answer reply, err error
 	case partRecognizer:
 		model, err := e.recognizer()
 		if err == nil && r.Action == actionRun {
-			answer.Text, err = model.Transcribe(ctx, toFloats(r.PCM), r.Rough)
+			answer.Text, err = model.Transcribe(ctx, toFloats(r.PCM), r.Rough, r.Names)
 		}
 		return answer, err
 	case partVoice:

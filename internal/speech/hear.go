@@ -31,7 +31,7 @@ func (w *Worker) Hear(ctx context.Context, audio <-chan []int16, o HearOptions) 
 		case <-ctx.Done():
 		}
 	}()
-	t := &turn{options: o, detector: vad.NewGate(), transcribe: w.transcribe}
+	t := &turn{options: o, detector: vad.NewGate(), transcribe: w.transcriber(o.Names)}
 	if w.spec.VAD != "" {
 		t.detector = &vad.SileroStream{Judge: w.judge}
 	}
@@ -42,12 +42,14 @@ func (w *Worker) Hear(ctx context.Context, audio <-chan []int16, o HearOptions) 
 	return text, err
 }
 
-func (w *Worker) transcribe(ctx context.Context, pcm []int16, rough bool) (string, error) {
-	heard, err := w.call(ctx, request{Part: partRecognizer, PCM: pcm, Rough: rough})
-	if !strings.ContainsFunc(heard.Text, isWordRune) { // given a cough, a recogniser may write only a full stop
-		return "", err
+func (w *Worker) transcriber(names []string) func(ctx context.Context, pcm []int16, rough bool) (string, error) {
+	return func(ctx context.Context, pcm []int16, rough bool) (string, error) {
+		heard, err := w.call(ctx, request{Part: partRecognizer, PCM: pcm, Rough: rough, Names: names})
+		if !strings.ContainsFunc(heard.Text, isWordRune) { // given a cough, a recogniser may write only a full stop
+			return "", err
+		}
+		return heard.Text, err
 	}
-	return heard.Text, err
 }
 
 func (w *Worker) judge(ctx context.Context, pcm []int16, state vad.SileroState) ([]float32, vad.SileroState, error) {

@@ -55,6 +55,7 @@ type request struct {
 	Action action
 	PCM    []int16         // for the recogniser and the detector
 	Rough  bool            // for the recogniser: speed matters more than errors
+	Names  []string        // for the recogniser: spellings to prefer
 	Text   string          // for the voice and the embedder
 	State  vad.SileroState // for the detector
 }

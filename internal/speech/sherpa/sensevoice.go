@@ -92,8 +92,8 @@ func (l *Library) SenseVoice(source, prepared, language string) (*SenseVoice, er
 	return &SenseVoice{l, handle}, nil
 }
 
-// Transcribe recognises 16 kHz audio. It has no rough mode, and once begun it cannot be stopped.
-func (s *SenseVoice) Transcribe(ctx context.Context, samples []float32, _ bool) (string, error) {
+// Transcribe recognises 16 kHz audio. It has no rough mode, takes no names, and once begun it cannot be stopped.
+func (s *SenseVoice) Transcribe(ctx context.Context, samples []float32, _ bool, _ []string) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}

@@ -53,7 +53,7 @@ func Load(dir, language string, threads int) (*Model, error) {
 
 // Transcribe recognises up to 30 s of 16 kHz audio. A doubtful result is
 // heard again with the full window, unless a rough one will do.
-func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool) (string, error) {
+func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, _ []string) (string, error) {
 	tokens, end, err := m.recognize(ctx, samples, sparseStride, suspectLoop)
 	if err == nil && !rough && (end != endSure || tooFew(len(tokens), samples)) {
 		return m.TranscribeFull(ctx, samples)

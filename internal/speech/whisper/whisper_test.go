@@ -172,7 +172,7 @@ func (m toy) hear(t *testing.T) string {
 	t.Helper()
 	model, err := m.load(t, "")
 	must(t, err)
-	text, err := model.Transcribe(t.Context(), make([]float32, 16000), false)
+	text, err := model.Transcribe(t.Context(), make([]float32, 16000), false, nil)
 	must(t, err)
 	return text
 }
@@ -215,7 +215,7 @@ func TestACancelledRecognitionStops(t *testing.T) {
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := model.Transcribe(ctx, make([]float32, 16000), false); !errors.Is(err, context.Canceled) {
+	if _, err := model.Transcribe(ctx, make([]float32, 16000), false, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
