@@ -16,6 +16,12 @@ import (
 // ErrMissing means that a Pull is needed first.
 var ErrMissing = errors.New("not installed")
 
+// PullNamed takes these names for a share of the chosen set.
+const (
+	SpeechParts  = "speech"  // all but the LLM
+	HearingParts = "hearing" // what a Choice with HearOnly needs
+)
+
 // A Choice is the user's settings. Each part, if given, replaces the set's: a
 // catalog name, a Piper voice's name, a Hugging Face repository or a file in
 // one, an Ollama model, or a path.
@@ -23,6 +29,7 @@ type Choice struct {
 	Set                                            string
 	Recognizer, Voice, Speaker, LLM, VAD, Embedder string
 	ExternalLLM                                    bool   // the LLM is an endpoint, so no Ollama is needed
+	HearOnly                                       bool   // only the recogniser and the voice detector are needed, as beside a cloud voice
 	Language                                       string // the user's locale: "en", "zh", ...
 }
 

@@ -73,11 +73,15 @@ func (s *Store) Pull(ctx context.Context, c Choice, o PullOptions) (Result, erro
 	})
 }
 
-// PullNamed pulls a set, with the swaps in c, or else a single model or engine.
-// For those the Result has only Notes.
+// PullNamed pulls a set or a share of one, with the swaps in c, or else a single
+// model or engine. For those the Result has only Notes.
 func (s *Store) PullNamed(ctx context.Context, name string, c Choice, o PullOptions) (Result, error) {
 	if _, err := builtIn().set(name); err == nil {
 		c.Set = name
+		return s.Pull(ctx, c, o)
+	}
+	if name == SpeechParts || name == HearingParts {
+		c.ExternalLLM, c.HearOnly, o.Aside = true, name == HearingParts, true
 		return s.Pull(ctx, c, o)
 	}
 	n, err := s.needsOfPart(name)

@@ -220,3 +220,25 @@ func TestOnlyTheNeededFilesAreFetched(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSpeechPartsCanBePulledAlone(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.Resolve(models.Choice{HearOnly: true})
+	wantError(t, err, "run `qwenaudio models pull hearing`")
+
+	choice := w.withRealSpeech(models.Choice{Language: "en"})
+	for _, name := range []string{models.HearingParts, models.SpeechParts} {
+		result, err := w.PullNamed(t.Context(), name, choice, models.PullOptions{})
+		must(t, err)
+		spec := result.Kit.Speech
+		if spec.Recognizer == "" || result.Kit.LLM != "" || (spec == spec.RecognizerOnly()) != (name == models.HearingParts) {
+			t.Errorf("%s gave %+v", name, result.Kit)
+		}
+	}
+	if w.hub.asked("Qwen")+w.library.asked("") > 0 {
+		t.Errorf("it asked for an LLM: %q", w.hub.requests)
+	}
+	if kit, err := w.Resolve(models.Choice{HearOnly: true, Recognizer: choice.Recognizer}); err != nil || kit.Speech.Recognizer != choice.Recognizer {
+		t.Errorf("with nothing else installed, Resolve = %+v, %v", kit, err)
+	}
+}

@@ -81,14 +81,15 @@ func (s *Store) lock(ctx context.Context, waiting func()) (unlock func(), err er
 
 // needs is what a choice, or a single part, takes to run.
 type needs struct {
-	set     set
-	models  []model
-	engines []engines.Engine
+	set      set
+	language string // to listen for; empty means detect
+	models   []model
+	engines  []engines.Engine
 }
 
 func (s *Store) needsOf(base set, c Choice) (needs, error) {
-	n := needs{set: base}
-	n.set.Trial = base.Trial && c.LLM == "" && !c.ExternalLLM
+	n := needs{set: base, language: base.Language}
+	n.set.Trial = base.Trial && c.LLM == "" && c.wants(LLM)
 	for _, part := range []struct {
 		kind Kind
 		name string
@@ -99,21 +100,36 @@ func (s *Store) needsOf(base set, c Choice) (needs, error) {
 		{VAD, cmp.Or(c.VAD, base.VAD)},
 		{Embedder, cmp.Or(c.Embedder, builtIn().embedder(base, c.Language))},
 	} {
-		if part.kind == LLM && c.ExternalLLM {
+		if part.kind != Voice && !c.wants(part.kind) {
 			continue
 		}
 		m, err := lookUp(part.name, part.kind)
 		if err != nil {
 			return n, err
 		}
-		n.models = append(n.models, m)
+		if m.Kind == Voice && base.Language == "" && c.Recognizer == "" && builtIn().Voices[m.Language] != "" {
+			n.language = m.Language // listening for what the voice speaks is quicker and surer than detecting
+		}
+		if c.wants(part.kind) {
+			n.models = append(n.models, m)
+		}
 	}
 	sherpa, espeak, server := s.engines()
-	n.engines = []engines.Engine{sherpa, espeak}
-	if !c.ExternalLLM {
+	n.engines = []engines.Engine{sherpa}
+	if c.wants(Voice) {
+		n.engines = append(n.engines, espeak)
+	}
+	if c.wants(LLM) {
 		n.engines = append(n.engines, server)
 	}
 	return n, nil
+}
+
+func (c Choice) wants(kind Kind) bool {
+	if c.HearOnly {
+		return kind == Recognizer || kind == VAD
+	}
+	return kind != LLM || !c.ExternalLLM
 }
 
 // missing names what has to be pulled.
@@ -183,10 +199,14 @@ func (s *Store) kit(n needs, c Choice) (Kit, error) {
 		return Kit{}, err
 	}
 	if names != nil {
-		return Kit{}, fmt.Errorf("the local voice is %w (it lacks %s): run `qwenaudio models pull %s`", ErrMissing, strings.Join(names, ", "), n.set.Name)
+		wanted := n.set.Name
+		if c.HearOnly {
+			wanted = HearingParts
+		}
+		return Kit{}, fmt.Errorf("the local voice is %w (it lacks %s): run `qwenaudio models pull %s`", ErrMissing, strings.Join(names, ", "), wanted)
 	}
 	sherpa, espeak, _ := s.engines()
-	kit := Kit{Set: n.set.Name, Trial: n.set.Trial, Speech: speech.Spec{LibDir: sherpa.Path(), EspeakData: espeak.Path(), CacheDir: s.converted()}}
+	kit := Kit{Set: n.set.Name, Trial: n.set.Trial, Speech: speech.Spec{LibDir: sherpa.Path(), Language: n.language, CacheDir: s.converted()}}
 	for _, m := range n.models {
 		place, err := s.locate(m)
 		if err != nil {
@@ -196,11 +216,7 @@ func (s *Store) kit(n needs, c Choice) (Kit, error) {
 		case Recognizer:
 			kit.Speech.Recognizer = place
 		case Voice:
-			kit.Speech.Voice, kit.Speech.Speaker = place, c.Speaker
-			kit.Speech.Language = n.set.Language
-			if n.set.Language == "" && c.Recognizer == "" && builtIn().Voices[m.Language] != "" {
-				kit.Speech.Language = m.Language // listening for what the voice speaks is quicker and surer than detecting
-			}
+			kit.Speech.Voice, kit.Speech.Speaker, kit.Speech.EspeakData = place, c.Speaker, espeak.Path()
 		case Embedder:
 			kit.Speech.Embedder, kit.Multilingual = place, m.Language == ""
 		case VAD:

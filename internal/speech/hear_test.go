@@ -183,7 +183,8 @@ func TestAResultTooShortForItsSoundIsHeardAgain(t *testing.T) {
 func TestDetectsTheLanguage(t *testing.T) {
 	spec := tinySpec(t)
 	spec.Language = ""
-	worker := start(t, spec)
+	worker := start(t, spec.RecognizerOnly())
+	must(t, worker.Ready(t.Context()))
 	wantWords(t, hear(t, worker, testkit.Speech(t, "question.wav")), question)
 	if got := hear(t, worker, espeak(t, "de", "Guten Morgen, ich möchte heute mit dem Zug nach Berlin fahren.")); !strings.Contains(got, "möchte") {
 		t.Errorf("heard %q, want German", got)

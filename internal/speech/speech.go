@@ -23,6 +23,11 @@ type Spec struct {
 	CacheDir   string // takes the converted models; sources are never written to
 }
 
+// RecognizerOnly is the Spec of a worker that hears and does nothing else.
+func (s Spec) RecognizerOnly() Spec {
+	return Spec{LibDir: s.LibDir, Recognizer: s.Recognizer, VAD: s.VAD, Language: s.Language, CacheDir: s.CacheDir}
+}
+
 // HearOptions let the caller follow a turn as it is spoken. The callbacks run
 // in order, on the goroutine that called Hear.
 type HearOptions struct {

@@ -61,7 +61,9 @@ func Start(ctx context.Context, spec Spec, log io.Writer) (*Worker, error) {
 	if spec == spec.EmbedderOnly() {
 		return w, nil
 	}
-	_, _ = w.send(request{Part: partVoice, Action: actionAwait})
+	if spec.Voice != "" {
+		_, _ = w.send(request{Part: partVoice, Action: actionAwait})
+	}
 	var loading errgroup.Group
 	loading.Go(func() error { return w.await(ctx, partRecognizer) })
 	if spec.VAD != "" {
@@ -184,8 +186,13 @@ func (w *Worker) await(ctx context.Context, p part) error {
 	return err
 }
 
-// Ready waits until the voice has loaded too.
-func (w *Worker) Ready(ctx context.Context) error { return w.await(ctx, partVoice) }
+// Ready waits until the voice, if there is one, has loaded too.
+func (w *Worker) Ready(ctx context.Context) error {
+	if w.spec.Voice == "" {
+		return nil
+	}
+	return w.await(ctx, partVoice)
+}
 
 // PID is the worker's process id.
 func (w *Worker) PID() int { return w.child.PID() }
