@@ -96,5 +96,8 @@ func (m *root) keyboard() (tea.KeyboardEnhancements, string) {
 	if m.arriving && events.ReportEventTypes {
 		events.ReportAllKeysAsEscapeCodes, events.ReportAssociatedText = true, true
 	}
+	if m.page == m.talk && m.talk.Dictating() {
+		return events, m.keys.For(keys.InTalk).Key(keys.Dictate, true)
+	}
 	return events, m.keys.For(keys.Everywhere).Key(keys.Talk, !m.anyKeyTalks())
 }

@@ -34,6 +34,10 @@ func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
 	everywhere := m.keys.For(keys.Everywhere)
 	if _, monitoring := m.page.(*pages.Monitor); !monitoring && m.firstRun() == nil || m.dialog.Shown() {
 		action := everywhere.Match(key.Key(), !m.anyKeyTalks())
+		if m.page == m.talk && !m.dialog.Choosing() && m.keys.For(keys.InTalk).Match(key.Key(), m.typing()) == keys.Dictate {
+			action = keys.Dictate
+			m.dialog.Yield()
+		}
 		if cmd, talked := m.talk.TalkKey(key.Key(), action); talked {
 			m.dialog.Disarm()
 			if _, helping := m.page.(*pages.Help); helping {

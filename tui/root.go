@@ -78,7 +78,7 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	m.words = assets.Words[words]("shell", o.Language)
 	maps.Copy(text.Actions, m.words.Actions)
 	m.talk = talk.New(m.theme, text, all, talk.Options{
-		Context: ctx, Gateway: o.Gateway,
+		Context: ctx, Gateway: o.Gateway, Language: o.Language,
 		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
 	})
 	m.place, m.page = m.talk, m.talk

@@ -2,6 +2,7 @@
 package composer
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
@@ -82,8 +84,33 @@ func (c *Composer) Set(text string) {
 
 // BeforeCursor returns the cursor's line as far as the cursor.
 func (c *Composer) BeforeCursor() string {
-	line := strings.Split(c.area.Value(), "\n")[c.area.Line()]
-	return string([]rune(line)[:c.area.Column()])
+	before, _ := c.aroundCursor()
+	return before
+}
+
+func (c *Composer) aroundCursor() (before, after string) {
+	line := []rune(strings.Split(c.area.Value(), "\n")[c.area.Line()])
+	return string(line[:c.area.Column()]), string(line[c.area.Column():])
+}
+
+// Insert puts words at the cursor, with the spaces that set them off from their neighbours.
+func (c *Composer) Insert(words string) {
+	before, after := c.aroundCursor()
+	c.Replace("", gap(before, words)+words+gap(words, after))
+}
+
+// gap is what belongs between two pieces of a sentence. Chinese has no spaces.
+func gap(left, right string) string {
+	last, _ := utf8.DecodeLastRuneInString(left)
+	first, _ := utf8.DecodeRuneInString(right)
+	switch {
+	case left == "", right == "", unicode.IsSpace(last), unicode.IsSpace(first):
+	case unicode.In(last, unicode.Ps, unicode.Pi), unicode.In(first, unicode.Pe, unicode.Pf, unicode.Terminal_Punctuation):
+	case ansi.StringWidth(string(last)) > 1 && unicode.Is(unicode.Han, first):
+	default:
+		return " "
+	}
+	return ""
 }
 
 // Replace puts text in place of old, which ends at the cursor.
@@ -173,11 +200,17 @@ func (c *Composer) Down() {
 func (c *Composer) refresh() { c.area, _ = c.area.Update(nil) }
 
 // View returns the box's lines, and the real cursor within them, which an input method's window follows.
-func (c *Composer) View(border lipgloss.Style) ([]string, *tea.Cursor) {
+// The end of coming, words that are not in the draft yet, is shown below it.
+func (c *Composer) View(border lipgloss.Style, coming string) ([]string, *tea.Cursor) {
 	inner := max(c.width-inset-2, 1)
 	rows := strings.Split(c.area.View(), "\n")
+	if over := ansi.StringWidth(coming) - inner; over > 0 {
+		coming = ansi.TruncateLeft(coming, over+2, "…")
+	}
 	if c.Empty() {
-		rows = []string{c.theme.Muted.Render(theme.Clip(c.text.Placeholder, inner))}
+		rows = []string{c.theme.Muted.Render(theme.Clip(cmp.Or(coming, c.text.Placeholder), inner))}
+	} else if coming != "" {
+		rows = append(rows, c.theme.Muted.Render(coming))
 	}
 	rule, side := strings.Repeat("─", inner+inset), border.Render("│")
 	lines := []string{border.Render("╭" + rule + "╮")}

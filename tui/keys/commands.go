@@ -15,6 +15,7 @@ const (
 	HelpCommand      = "help"
 	QuietCommand     = "quiet"
 	MuteCommand      = "mute"
+	DictateCommand   = "dictate"
 	NewCommand       = "new"
 	ResumeCommand    = "resume"
 	ClearCommand     = "clear"
@@ -38,6 +39,7 @@ func Commands() []Command {
 		{Name: HelpCommand, Aliases: []string{"h"}},
 		{Name: QuietCommand},
 		{Name: MuteCommand, Aliases: []string{"m"}},
+		{Name: DictateCommand},
 		{Name: NewCommand},
 		{Name: ResumeCommand},
 		{Name: CopyCommand},

@@ -1,7 +1,8 @@
 package keys
 
-// The actions of the Talk view's tasks and sources.
+// The actions of the Talk view's draft, tasks and sources.
 const (
+	Dictate     Action = "dictate"
 	CancelNew   Action = "cancel_task"
 	RunNow      Action = "run_now"
 	ShowSources Action = "sources"
@@ -12,6 +13,7 @@ const (
 // talkBindings are those that only the Talk view uses.
 func talkBindings() Table {
 	return Table{
+		{Dictate, []string{"ctrl+o", "f3"}},
 		{CancelNew, []string{"ctrl+x"}},
 		{RunNow, []string{"ctrl+g"}},
 		{ShowSources, []string{"ctrl+l"}},

@@ -116,12 +116,12 @@ func (m *Machine) Down() bool {
 // Gesture says how the recording will end: by letting go (Hold), by a tap (Tap), or that it is too early to tell (Auto).
 func (m *Machine) Gesture() Mode {
 	switch {
+	case m.state == latched:
+		return Tap
 	case m.mode != Auto:
 		return m.mode
 	case m.Down():
 		return Hold
-	case m.state == latched:
-		return Tap
 	}
 	return Auto
 }
@@ -196,6 +196,15 @@ func (m *Machine) OtherKey() {
 	if !m.Recording() {
 		m.state = idle
 	}
+}
+
+// Latch begins a recording with no key, as if by a tap. During one it does nothing.
+func (m *Machine) Latch(now time.Time) Action {
+	if m.Recording() {
+		return Nothing
+	}
+	m.state, m.began, m.released = latched, now, true
+	return Start
 }
 
 // Stop ends the recording for a reason other than the talk key, which may still be down.

@@ -58,6 +58,8 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 	case keys.MuteCommand:
 		m.line.CloseMicrophone()
 		m.toggle(&m.muted, m.text.Talk.Muted, m.text.Talk.Unmuted)
+	case keys.DictateCommand:
+		return m.latch(true)
 	case keys.NewCommand:
 		return m.startOver()
 	case keys.ResumeCommand:

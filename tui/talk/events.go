@@ -38,6 +38,9 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 	case wire.Panic:
 		panic(item)
 	case api.Event:
+		if m.followDictation(item) {
+			return nil
+		}
 		m.followTurn(item)
 		return tea.Batch(m.followWork(item), m.followVoice(item))
 	}

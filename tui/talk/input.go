@@ -85,6 +85,11 @@ func (m *Model) Paste(text string) {
 }
 
 func (m *Model) send() tea.Cmd {
+	// If this key ended a dictation, its repeat would send words that nobody has read.
+	if m.Dictating() {
+		m.warn(pick(m.talkKey.Recording(), fmt.Sprintf(m.words.EndFirst, m.keys.Key(keys.Dictate, true)), m.words.WordsDue))
+		return nil
+	}
 	if m.talkKey.Recording() {
 		m.talkKey.Stop()
 		m.commit()

@@ -20,21 +20,25 @@ const (
 )
 
 type recording struct {
-	key    rune // the talk key that was pressed last
-	began  time.Time
-	heard  bool // the microphone has been open
-	levels [meterBars]float64
+	key      rune // the talk key that was pressed last
+	dictates bool // that key does
+	began    time.Time
+	heard    bool // the microphone has been open
+	levels   [meterBars]float64
 }
 
-// TalkKey takes a key press before anything else does, and reports whether it was the talk key.
+// TalkKey takes a key press before anything else does, and reports whether it was a key that records.
 func (m *Model) TalkKey(key tea.Key, action keys.Action) (tea.Cmd, bool) {
 	// Letting go of ctrl first leaves the bare key repeating.
 	repeating := m.talkKey.Down() && keys.Physical(key) == m.recording.key
-	if action != keys.Talk && !repeating {
+	switch {
+	case repeating:
+	case action == keys.Talk, action == keys.Dictate:
+		m.recording.key, m.recording.dictates = keys.Physical(key), action == keys.Dictate
+	default:
 		m.talkKey.OtherKey()
 		return nil, false
 	}
-	m.recording.key = keys.Physical(key)
 	return m.obey(m.talkKey.Press(time.Now(), key.IsRepeat)), true
 }
 
@@ -59,10 +63,15 @@ func (m *Model) record() tea.Cmd {
 		m.talkKey.Stop()
 		return nil
 	}
+	m.recording = recording{key: m.recording.key, dictates: m.recording.dictates, began: time.Now()}
+	defer m.soundChanged()
+	if m.recording.dictates {
+		m.begin(m.line.Dictate())
+		m.dictation = dictation{turn: m.turn}
+		return nil
+	}
 	m.begin(m.line.Record(m.quiet, m.mayNameFiles()))
 	m.spoken = spokenTurn{turn: m.turn}
-	m.recording = recording{key: m.recording.key, began: time.Now()}
-	m.soundChanged()
 	if m.mayNameFiles() {
 		return m.readFiles(m.turn)
 	}
@@ -101,7 +110,7 @@ func (m *Model) dropRecording() {
 func (m *Model) expireTalkKey(now time.Time) tea.Cmd {
 	action := m.talkKey.Expire(now)
 	if action == ptt.Send && time.Since(m.recording.began) >= api.MaxTurnSeconds*time.Second {
-		m.transcript.Note(fmt.Sprintf(m.text.Talk.TooLongRecorded, api.MaxTurnSeconds/60))
+		m.transcript.Note(fmt.Sprintf(pick(m.Dictating(), m.words.TooLong, m.text.Talk.TooLongRecorded), api.MaxTurnSeconds/60))
 	}
 	return m.obey(action)
 }

@@ -84,12 +84,16 @@ func (m *Model) conversationState(talkKey string) []string {
 	if m.turn != "" {
 		kept = t.Muted.Render(text.Kept)
 	}
+	listens, finish, waits := text.Listening, text.Finish, text.Thinking
+	if m.Dictating() {
+		listens, finish, waits = m.words.Dictating, m.words.Finish, m.words.Transcribing
+	}
 	switch m.activity() {
 	case listening:
-		label := t.Live.Render(theme.Bars(m.recording.levels[:])) + " " + t.Live.Bold(true).Render(text.Listening)
-		return []string{label, hint(text.Finish[string(m.talkKey.Gesture())]), t.Muted.Render(theme.Clock(time.Since(m.recording.began)))}
+		label := t.Live.Render(theme.Bars(m.recording.levels[:])) + " " + t.Live.Bold(true).Render(listens)
+		return []string{label, hint(finish[string(m.talkKey.Gesture())]), t.Muted.Render(theme.Clock(time.Since(m.recording.began)))}
 	case waking:
-		return []string{spin(text.Waking), hint(text.Finish[string(m.talkKey.Gesture())])}
+		return []string{spin(text.Waking), hint(finish[string(m.talkKey.Gesture())])}
 	case speaking:
 		return []string{t.Accent.Render(theme.Ripple(m.clock.frame) + " " + text.Speaking), hint(text.Stop)}
 	case offline:
@@ -101,7 +105,7 @@ func (m *Model) conversationState(talkKey string) []string {
 	case loading:
 		return []string{spin(m.readying()), kept}
 	case thinking:
-		return []string{spin(pick(m.answering, text.Answering, text.Thinking))}
+		return []string{spin(pick(m.answering, text.Answering, waits))}
 	case voiceBusy:
 		return []string{t.Warning.Render("○ " + fmt.Sprintf(text.Busy, m.holder)), hint(text.Take)}
 	}

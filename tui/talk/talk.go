@@ -40,6 +40,7 @@ type Options struct {
 	SessionID    string
 	NewSessionID func() string
 	Mode         ptt.Mode
+	Language     string
 	// Hello is what the Line began with.
 	Hello api.Hello
 	// LocalModels says that this machine's models are the gateway's.
@@ -60,6 +61,7 @@ type Model struct {
 	options Options
 	theme   *theme.Theme
 	text    *assets.Text
+	words   *words
 	keys    keys.Table
 	allKeys keys.Map
 
@@ -90,6 +92,7 @@ type Model struct {
 
 	talkKey       *ptt.Machine
 	recording     recording
+	dictation     dictation
 	sound         audio.Status
 	toldOfHeadset bool
 	quiet         bool
@@ -113,6 +116,7 @@ type Model struct {
 func New(t *theme.Theme, text *assets.Text, all keys.Map, o Options) *Model {
 	return &Model{
 		options: o, theme: t, text: text, keys: all.For(keys.InTalk), allKeys: all, line: o.Line, session: o.SessionID,
+		words:      assets.Words[words]("talk", o.Language),
 		transcript: transcript.New(t, text),
 		pen:        sources.Pen{Theme: t, Text: &text.Sources},
 		composer:   composer.New(t, &text.Talk),

@@ -56,7 +56,7 @@ func (m *Model) trial() bool { return m.current().Note == api.TrialModels }
 
 // Composer returns the box below the state line, and the cursor within it.
 func (m *Model) Composer() ([]string, *tea.Cursor) {
-	lines, cursor := m.composer.View(pick(m.talkKey.Recording(), m.theme.Live, m.theme.Faint))
+	lines, cursor := m.composer.View(pick(m.talkKey.Recording(), m.theme.Live, m.theme.Faint), m.heardSoFar())
 	return lines, pick(m.browser == nil, cursor, nil)
 }
 
@@ -111,6 +111,8 @@ func (m *Model) Hints() []keys.Hint {
 		}
 	}
 	switch {
+	case m.Dictating():
+		offer(true, keys.Stop, text.Discard)
 	case m.talkKey.Recording():
 		offer(true, keys.Stop, text.Discard)
 		offer(true, keys.Send, text.Send)
@@ -143,6 +145,7 @@ func (m *Model) Hints() []keys.Hint {
 		offer(true, keys.Help, text.Help)
 		offer(m.transcript.LastAnswer() != "", keys.Copy, text.Copy)
 		offer(true, keys.Quit, pick(typing, text.Clear, text.Quit))
+		offer(m.canTalk(), keys.Dictate, m.words.Dictate)
 	}
 	return hints
 }

@@ -38,11 +38,20 @@ func (l *Line) ask(question api.Event) (turn string) {
 
 // Record starts a spoken turn, and returns its id. One that awaits files is captured at once, and sent after Attach.
 func (l *Line) Record(silent, awaitsFiles bool) string {
+	return l.record(api.Event{Type: api.InputStart, Silent: silent}, awaitsFiles)
+}
+
+// Dictate starts a recording whose words come back unanswered, and returns its id.
+func (l *Line) Dictate() string {
+	return l.record(api.Event{Type: api.InputStart, Silent: true, Dictate: true}, false)
+}
+
+func (l *Line) record(start api.Event, awaitsFiles bool) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	turn := l.begin(silent)
-	l.recording, l.held = turn, heldTurn{turn: turn}
-	l.send(api.Event{Type: api.InputStart, TurnID: turn, Silent: silent})
+	turn := l.begin(start.Silent)
+	start.TurnID, l.recording, l.held = turn, turn, heldTurn{turn: turn}
+	l.send(start)
 	if !awaitsFiles {
 		l.release(nil)
 	}
