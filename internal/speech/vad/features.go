@@ -16,6 +16,7 @@ const (
 
 	// Bands, in bins.
 	lowBin    = 100 * fftSize / sampleRate
+	murmurBin = 400 * fftSize / sampleRate
 	middleBin = 1000 * fftSize / sampleRate
 	highBin   = 3500 * fftSize / sampleRate
 	topBin    = 7500 * fftSize / sampleRate
@@ -40,6 +41,7 @@ type features struct {
 	aboveNoise  float64 // power over noise, in the band where that is highest
 	period      int     // of the likeliest pitch
 	periodicity float64 // 1 if it repeats exactly
+	openness    float64 // power above the murmur of an "m", over the power in it
 	movement    float64 // 0 if the spectrum has the shape that it had a moment ago
 }
 
@@ -117,8 +119,12 @@ func (a *analyzer) next(frame []int16) (f features) {
 	f.aboveNoise = max(mean(ratio[lowBin:middleBin]), mean(ratio[middleBin:highBin]), mean(ratio[highBin:topBin]))
 	if length := floats.Norm(shape[:], 2); length > 0 {
 		floats.Scale(1/length, shape[:])
+		murmur := floats.Dot(shape[:murmurBin], shape[:murmurBin])
+		f.openness = (1 - murmur) / murmur
 		f.movement = 1 - max(floats.Dot(shape[:], a.shapes[0][:]), floats.Dot(shape[:], a.shapes[1][:]))
-		f.period, f.periodicity = a.pitch(shape[:])
+		if f.aboveNoise > minAboveNoise { // the pitch is half of the work, and a quiet room has none
+			f.period, f.periodicity = a.pitch(shape[:])
+		}
 	}
 	a.shapes[a.frames%len(a.shapes)] = shape
 	return f
