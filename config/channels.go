@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
+	"qwenaudio/internal/proc"
 	"qwenaudio/internal/transport"
 )
 
@@ -72,7 +71,7 @@ func matrixIDs(value, _ string) (string, error) {
 }
 
 func commandLine(value, _ string) (string, error) {
-	if words, err := shellquote.Split(value); err != nil || len(words) == 0 {
+	if words, err := proc.Words(value); err != nil || len(words) == 0 {
 		return "", errors.New("must be a command and its arguments, with every quote closed")
 	}
 	return value, nil

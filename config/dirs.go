@@ -95,7 +95,7 @@ func Checkout() string {
 
 // Locale is the user's locale as a language tag, such as "zh-CN".
 func Locale() string {
-	locale, _, _ := strings.Cut(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")), ".")
+	locale, _, _ := strings.Cut(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"), systemLocale()), ".")
 	if locale == "" || locale == "C" || locale == "POSIX" {
 		return "en"
 	}

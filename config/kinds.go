@@ -107,7 +107,7 @@ func languageCode(locale string) string {
 }
 
 func path(value, base string) (string, error) {
-	if rest, ok := strings.CutPrefix(value, "~/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(value), "~/"); ok {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
 	}

@@ -59,7 +59,7 @@ type layer struct {
 
 func environmentLayer() layer {
 	assignments := map[string]assignment{}
-	for _, variable := range os.Environ() {
+	for _, variable := range environ() {
 		key, value, _ := strings.Cut(variable, "=")
 		assignments[key] = assignment{value: value}
 	}

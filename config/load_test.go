@@ -152,7 +152,7 @@ func TestTheUsersFilesAreCreatedOnceAndKeptPrivate(t *testing.T) {
 
 func TestADeepDirectoryStillGetsAShortPrivateSocket(t *testing.T) {
 	socket, err := Dirs{Runtime: filepath.Join(t.TempDir(), strings.Repeat("deep/", 30))}.Socket()
-	if err != nil || len(socket) > maxSocketPath {
+	if err != nil || len(socket) > 100 {
 		t.Fatalf("%s, %v", socket, err)
 	}
 	if info, err := os.Stat(filepath.Dir(socket)); err != nil || info.Mode().Perm() != 0o700 {

@@ -203,11 +203,6 @@ func (m *root) showHelp() {
 	m.page = pages.NewHelp(m.theme, m.text, m.keys, scopeOf(m.place), m.words.Scopes)
 }
 
-func (m *root) suspend() tea.Cmd {
-	m.talk.Pause()
-	return tea.Exec(suspension{}, nil)
-}
-
 func (m *root) showModels(asked bool) tea.Cmd {
 	// Someone who is choosing settings may be about to choose a voice that needs none.
 	if _, shown := m.page.(*setup.Model); shown || m.firstRun() != nil || m.page == m.settings {

@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/signal"
 	"syscall"
 
@@ -39,20 +38,3 @@ func Run(ctx context.Context, o Options) error {
 }
 
 type suspendMsg struct{}
-
-// forwardSuspend lets the program restore the terminal before another process's SIGTSTP stops it.
-func forwardSuspend(ctx context.Context, program *tea.Program) (stop func()) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTSTP)
-	go func() {
-		for {
-			select {
-			case <-signals:
-				program.Send(suspendMsg{})
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return func() { signal.Stop(signals) }
-}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"time"
 
@@ -41,6 +42,8 @@ func Install(ctx context.Context, w World, id string, progress io.Writer, agree 
 		case p.Script == "":
 			fmt.Fprintf(progress, "Installing %s from npm.\n", p.Package)
 			err = w.download(ctx, *p)
+		case runtime.GOOS == "windows":
+			err = failf(codeNotInstalled, "the installer at %s is for Linux and macOS: install %s yourself", p.Script, p.Command)
 		case agree(p.Script):
 			err = w.runScript(ctx, p.Script, progress)
 		default:

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"golang.org/x/mod/semver"
 
 	"qwenaudio/config"
@@ -86,7 +85,7 @@ func (w World) ourCopy(p program) string {
 
 // lookPath finds a program by its name or a path that the user wrote, or is empty.
 func (w World) lookPath(name string) string {
-	if strings.Contains(name, "/") {
+	if proc.IsPath(name) {
 		name = w.path(name)
 	}
 	return proc.LookPath(name, w.Environment["PATH"])
@@ -116,7 +115,7 @@ func (a *Agent) findCommand(line string) (err error) {
 	}
 	words := []string{line}
 	if a.world.lookPath(line) == "" { // else it is one path, even with spaces in it
-		if words, err = shellquote.Split(line); err != nil {
+		if words, err = proc.Words(line); err != nil {
 			return failf(codeConfig, "the command of %s cannot be read: %v", a.Label, err)
 		}
 	}
@@ -127,7 +126,7 @@ func (a *Agent) findCommand(line string) (err error) {
 	if path == "" {
 		return failf(codeNotInstalled, "the command of %s starts with %q, which is not a program", a.Label, config.Guarded(words[0]))
 	}
-	a.command, a.Remote = append(append([]string{path}, words[1:]...), more...), filepath.Base(path) == "ssh"
+	a.command, a.Remote = append(append([]string{path}, words[1:]...), more...), strings.TrimSuffix(filepath.Base(path), ".exe") == "ssh"
 	return nil
 }
 

@@ -64,7 +64,7 @@ func linkAllBut(name, from, to string) error {
 	}
 	entries, _ := os.ReadDir(from) // a new account has none
 	for _, entry := range entries {
-		if source := filepath.Join(from, entry.Name()); entry.Name() != name && !strings.HasPrefix(to, source+"/") {
+		if source := filepath.Join(from, entry.Name()); entry.Name() != name && !strings.HasPrefix(to, source+string(filepath.Separator)) {
 			_ = os.Symlink(source, filepath.Join(to, entry.Name())) // most are there from the last time
 		}
 	}

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"qwenaudio/internal/safefile"
 )
 
@@ -122,7 +120,7 @@ func (i index) checkOut(names []string, from, to string) error {
 	for _, name := range names {
 		file := i.project.path(name)
 		// Git only warns of a file that it cannot delete.
-		if dir := filepath.Dir(file); errors.Is(unix.Access(dir, unix.W_OK), fs.ErrPermission) {
+		if dir := filepath.Dir(file); errors.Is(safefile.CheckWrite(dir), fs.ErrPermission) {
 			return fmt.Errorf("%s may not be written to", dir)
 		}
 		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {

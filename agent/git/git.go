@@ -78,7 +78,7 @@ func (p Project) scratch() (i index, dir string, err error) {
 
 func (i index) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("git", slices.Concat([]string{
-		"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
 		"-c", "core.safecrlf=false", "-c", "core.quotePath=false", "-c", "submodule.recurse=false",
 		"-c", "user.name=qwenaudio", "-c", "user.email=qwenaudio@localhost",
 	}, args)...)

@@ -35,8 +35,8 @@ func (p Project) Begin(indexFile string, skip ...string) (before Baseline, err e
 		return before, err
 	}
 	for _, absolute := range skip {
-		if name, inside := strings.CutPrefix(absolute, string(p)+"/"); inside {
-			before.Unseen = append(before.Unseen, name)
+		if name, inside := strings.CutPrefix(absolute, string(p)+string(filepath.Separator)); inside {
+			before.Unseen = append(before.Unseen, filepath.ToSlash(name))
 		}
 	}
 	i := index{p, indexFile}

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kballard/go-shellquote"
-
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/proc"
 )
 
 var mention = sync.OnceValue(func() *regexp.Regexp {
@@ -110,7 +109,7 @@ func Pasted(paste string) string {
 	if len(paste) > longest {
 		return paste
 	}
-	words, _ := shellquote.Split(paste)
+	words, _ := proc.Words(paste)
 	for _, paths := range [][]string{{strings.TrimSpace(paste)}, words} {
 		var mentions []string
 		for _, path := range paths {

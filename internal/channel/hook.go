@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
@@ -75,7 +73,7 @@ func (h *Hook) Tell(item Item, away bool) {
 func (h *Hook) Resolved(request api.Authorization) { delete(h.told, request.ID) }
 
 func (h *Hook) run(ctx context.Context, item Item) error {
-	words, err := shellquote.Split(h.Command)
+	words, err := proc.Words(h.Command)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}

@@ -66,7 +66,8 @@ func openBridge(request tunnel.Request) (_ *client.Gateway, greeting tunnel.Gree
 	}
 	directory := filepath.Clean(request.Directory)
 	if !filepath.IsAbs(directory) {
-		directory, _ = filepath.Abs(filepath.Join(os.Getenv("HOME"), directory)) // if that fails, so does entering it
+		home, _ := os.UserHomeDir()
+		directory, _ = filepath.Abs(filepath.Join(home, directory)) // if that fails, so does entering it
 	}
 	if err := os.Chdir(directory); err != nil {
 		return nil, greeting, fmt.Errorf("cannot enter %s: %w", theme.Path(directory), errors.Unwrap(err))

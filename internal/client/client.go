@@ -17,6 +17,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/socket"
 	"qwenaudio/internal/wire"
 )
 
@@ -24,7 +25,7 @@ import (
 const requestLimit = 5 * time.Second
 
 // ErrNotRunning means that nothing listens on the private socket.
-var ErrNotRunning = errors.New("the gateway is not running")
+var ErrNotRunning = socket.ErrNobody
 
 // A Gateway is the way to one gateway.
 type Gateway struct {
@@ -44,15 +45,11 @@ type Gateway struct {
 // Private is the gateway of these directories.
 func Private(dirs config.Dirs) *Gateway {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		socket, err := dirs.Socket()
+		address, err := dirs.Socket()
 		if err != nil {
 			return nil, err
 		}
-		conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
-		if err != nil {
-			return nil, ErrNotRunning
-		}
-		return conn, nil
+		return socket.Dial(ctx, address)
 	}
 	direct := &http.Transport{DialContext: dial, DisableKeepAlives: true}
 	return &Gateway{origin: "http://localhost", http: &http.Client{Transport: direct}, limit: requestLimit, dirs: &dirs}
@@ -121,10 +118,10 @@ func (g *Gateway) dial(ctx context.Context, sessionID string) (*wire.Conn, error
 	ctx, cancel := context.WithTimeout(ctx, g.limit)
 	defer cancel()
 	address := g.origin + api.RealtimePath + "?" + url.Values{"sessionId": {sessionID}}.Encode()
-	socket, response, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: g.http, HTTPHeader: g.header}) //nolint:bodyclose // Dial closes it
+	link, response, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: g.http, HTTPHeader: g.header}) //nolint:bodyclose // Dial closes it
 	switch {
 	case err == nil:
-		return wire.ForClient(socket), nil
+		return wire.ForClient(link), nil
 	case response != nil && response.Body != nil:
 		return nil, refused(response)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/proc"
+	"qwenaudio/internal/safefile"
 )
 
 const (
@@ -81,11 +82,10 @@ func (g *Gateway) launch() (<-chan error, error) {
 		return nil, err
 	}
 	// A nameless file, not a pipe, which would break when we exit.
-	complaints, err := os.CreateTemp(g.dirs.Run(), "launch")
+	complaints, err := safefile.Nameless(g.dirs.Run())
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(complaints.Name())
 	cmd := exec.Command(binary, "gateway", "--on-demand")
 	cmd.Stderr = complaints
 	ended, err := proc.Detach(cmd)

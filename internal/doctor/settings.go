@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"golang.org/x/sys/unix"
 
 	"qwenaudio/config"
+	"qwenaudio/internal/safefile"
 	"qwenaudio/memory"
 )
 
@@ -60,11 +60,11 @@ func Permissions(settings *config.Config) (findings []Finding) {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			findings = append(findings, faultf("%v", err).fix("make %s a folder that you can open", filepath.Dir(path)))
-		case unix.Access(path, unix.R_OK) != nil:
+		case safefile.CheckRead(path) != nil:
 			findings = append(findings, faultf("you cannot read %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
-		case info.IsDir() && unix.Access(path, unix.W_OK) != nil:
+		case info.IsDir() && safefile.CheckWrite(path) != nil:
 			findings = append(findings, faultf("you cannot write in %s", path).fix(`sudo chown "$USER" %[1]s; chmod u+rwX %[1]s`, quoted))
-		case inPrivateFolder(path):
+		case !safefile.HasModes || inPrivateFolder(path):
 		case info.Mode()&0o022 != 0:
 			findings = append(findings, faultf("other users can change %s", path).fix("chmod go-rwx %s", quoted))
 		case info.Mode()&0o044 != 0 && slices.Contains(keys, path):
@@ -75,6 +75,9 @@ func Permissions(settings *config.Config) (findings []Finding) {
 	}
 	if readable != nil {
 		findings = append(findings, notef("other users may read some of your documents, tasks or logs").fix("chmod go-rwx %s", shellquote.Join(readable...)))
+	}
+	if !safefile.HasModes {
+		findings = append(findings, notef("who else may read your files was not checked").fix("keep them inside your user profile, which is private"))
 	}
 	if findings == nil {
 		return []Finding{okf("your files are private")}

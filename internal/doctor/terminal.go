@@ -5,11 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
-	"golang.org/x/sys/unix"
 
 	"qwenaudio/config"
 )
@@ -18,12 +16,11 @@ import (
 func Terminal(ctx context.Context, in, out *os.File) []Finding {
 	// A pager at the end of a pipe would take the answer, and a background job that asked would be stopped.
 	info, _ := out.Stat()
-	front, err := unix.IoctlGetInt(int(in.Fd()), unix.TIOCGPGRP)
-	if err != nil || front != unix.Getpgrp() || info != nil && info.Mode()&fs.ModeNamedPipe != 0 {
+	if !inForeground(in) || info != nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return []Finding{notef("there is no terminal to ask").fix("run `qwenaudio doctor` in the one that you talk in, with no pipe")}
 	}
 	const advice = "tap the key to start and to stop, with %s=tap, or use a terminal with the kitty keyboard protocol"
-	switch reports, err := reportsReleases(ctx, in); {
+	switch reports, err := reportsReleases(ctx, in, screenOf(in, out)); {
 	case err != nil:
 		return []Finding{notef("the terminal did not say whether it reports key releases (%v)", err).fix(advice, config.TalkMode.Name)}
 	case reports:
@@ -37,7 +34,7 @@ func Terminal(ctx context.Context, in, out *os.File) []Finding {
 
 // reportsReleases turns the reports on, reads back what took effect, and turns them off.
 // Every terminal answers the last question, so no wait is needed for one that ignores the rest.
-func reportsReleases(ctx context.Context, tty *os.File) (reports bool, err error) {
+func reportsReleases(ctx context.Context, tty, screen *os.File) (reports bool, err error) {
 	state, err := term.MakeRaw(tty.Fd())
 	if err != nil {
 		return false, err
@@ -45,7 +42,7 @@ func reportsReleases(ctx context.Context, tty *os.File) (reports bool, err error
 	defer func() { err = errors.Join(err, term.Restore(tty.Fd(), state)) }()
 	question := ansi.PushKittyKeyboard(ansi.KittyDisambiguateEscapeCodes|ansi.KittyReportEventTypes) + ansi.RequestKittyKeyboard +
 		ansi.PopKittyKeyboard(1) + ansi.RequestPrimaryDeviceAttributes
-	if _, err := tty.WriteString(question); err != nil {
+	if _, err := screen.WriteString(question); err != nil {
 		return false, err
 	}
 	answered, parser := false, ansi.NewParser()
@@ -64,16 +61,4 @@ func reportsReleases(ctx context.Context, tty *os.File) (reports bool, err error
 		}
 	}
 	return reports, nil
-}
-
-// readable uses select, since poll does not work on a terminal in macOS.
-func readable(ctx context.Context, tty *os.File) bool {
-	for fd := int(tty.Fd()); ctx.Err() == nil; {
-		var waiting unix.FdSet
-		waiting.Set(fd)
-		if n, _ := unix.Select(fd+1, &waiting, nil, nil, new(unix.NsecToTimeval(int64(50*time.Millisecond)))); n > 0 {
-			return true
-		}
-	}
-	return false
 }

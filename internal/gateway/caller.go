@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/socket"
 )
 
 type (
@@ -18,15 +19,10 @@ type (
 // withCaller notes the connection, and the process at the other end of the private socket; 0 if the system does not tell.
 func withCaller(ctx context.Context, conn net.Conn) context.Context {
 	ctx = context.WithValue(ctx, connectionKey{}, conn)
-	private, ok := conn.(*net.UnixConn)
-	if !ok {
-		return ctx
+	if pid, private := socket.Caller(conn); private {
+		return context.WithValue(ctx, callerKey{}, pid)
 	}
-	pid := 0
-	if raw, err := private.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { pid = peerPID(int(fd)) })
-	}
-	return context.WithValue(ctx, callerKey{}, pid)
+	return ctx
 }
 
 func isPrivate(r *http.Request) bool { return r.Context().Value(callerKey{}) != nil }

@@ -5,14 +5,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
-
-func peerPID(socket int) int {
-	pid, _ := unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
-	return pid
-}
 
 // dialers are the processes that hold the far end of a loopback connection, as far as we may see them.
 func dialers(far, _ *net.TCPAddr) (pids []int, known bool) {

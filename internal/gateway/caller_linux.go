@@ -8,17 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
-
-func peerPID(socket int) int {
-	peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	if err != nil {
-		return 0
-	}
-	return int(peer.Pid)
-}
 
 // dialers are the processes that hold the far end of a loopback connection, as far as we may see them.
 // known is false if that end has been closed, since then it could have been anyone's.

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"sync"
 	"time"
 
@@ -19,7 +18,7 @@ import (
 	"qwenaudio/internal/approval"
 	"qwenaudio/internal/logging"
 	"qwenaudio/internal/queue"
-	"qwenaudio/internal/safefile"
+	"qwenaudio/internal/socket"
 	"qwenaudio/session/local"
 	"qwenaudio/session/news"
 )
@@ -69,7 +68,7 @@ type gateway struct {
 // Run serves until ctx is done, a client stops it or, on demand, it is no longer needed.
 func Run(ctx context.Context, options Options) error {
 	dirs := options.Config.Dirs
-	socket, err := dirs.Socket()
+	door, err := dirs.Socket()
 	if err != nil {
 		return err
 	}
@@ -90,7 +89,7 @@ func Run(ctx context.Context, options Options) error {
 	release := sync.OnceFunc(lease.release)
 	defer release()
 
-	listeners, err := g.listen(socket)
+	listeners, err := g.listen(door)
 	for _, listener := range listeners {
 		defer listener.Close()
 	}
@@ -139,15 +138,14 @@ func Run(ctx context.Context, options Options) error {
 }
 
 // listen opens the private socket and then, unless on demand, the TCP port.
-func (g *gateway) listen(socket string) ([]net.Listener, error) {
-	_ = os.Remove(socket) // we hold the lease, so this is a dead gateway's
-	private, err := net.Listen("unix", socket)
+func (g *gateway) listen(door string) ([]net.Listener, error) {
+	private, err := socket.Listen(door) // we hold the lease, so any that is there is a dead gateway's
 	if err != nil {
 		return nil, err
 	}
 	listeners := []net.Listener{private}
-	if err := os.Chmod(socket, safefile.FileMode); err != nil || g.OnDemand {
-		return listeners, err
+	if g.OnDemand {
+		return listeners, nil
 	}
 	host, port := g.Config.Values.Get(config.Host), g.Config.Values.Get(config.Port)
 	public, err := net.Listen("tcp", net.JoinHostPort(host, port))

@@ -26,8 +26,8 @@ var (
 	// notProse is SQL, JSON, a regular expression, a time's layout, a command or its name, or an aside to a model in brackets.
 	notProse = regexp.MustCompile(`^(SELECT|INSERT|UPDATE|DELETE|CREATE|ORDER|Mon|Bearer|Basic)\b|^qwenaudio |^[a-z]+ [a-z]+$|^[\[{]|^"\w+":|\(\?i|\w\|\w+ \w+\|`)
 	// unseenFiles are for tests, or hold nothing but prompts, scripts and words to listen for.
-	unseenFiles = regexp.MustCompile(`_test\.go$|^internal/(testkit|eval|bench)/|` +
-		`^agent/prompt\.go$|/(template|marked|words|terms|directions|wording|markdown|replay)\.go$`)
+	unseenFiles = regexp.MustCompile(`_test\.go$|^internal/(testkit|eval|bench)/|^scripts/|` +
+		`^agent/prompt\.go$|/(template|tree_unix|words|terms|directions|wording|markdown|replay)\.go$`)
 	// unseenCalls write logs, or take text apart.
 	unseenCalls = regexp.MustCompile(`^(panic|Debug|Info|Warn|MustCompile|Contains|HasPrefix|HasSuffix|Cut|CutPrefix|Fields|Format)$`)
 )

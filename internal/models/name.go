@@ -60,7 +60,7 @@ func wrongKind(name string, is, wanted Kind) error {
 
 // IsPath reports a model's name that stands for a file or folder of this machine.
 func IsPath(text string) bool {
-	first, _, _ := strings.Cut(text, "/")
+	first, _, _ := strings.Cut(filepath.ToSlash(text), "/")
 	return filepath.IsAbs(text) || first == "." || first == ".." || first == "~"
 }
 
@@ -70,7 +70,7 @@ func inLibrary(text string) bool {
 }
 
 func absolute(path string) (string, error) {
-	if first, rest, _ := strings.Cut(path, "/"); first == "~" {
+	if first, rest, _ := strings.Cut(filepath.ToSlash(path), "/"); first == "~" {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
 	}

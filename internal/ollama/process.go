@@ -29,7 +29,7 @@ func (s *Server) environment() []string {
 		kept = append(kept, "SSL_CERT_FILE="+authorities) // Go still reads the system's folder of them too
 	}
 	return append(kept,
-		"HOME="+s.store.home(),
+		"HOME="+s.store.home(), "USERPROFILE="+s.store.home(),
 		"OLLAMA_MODELS="+s.store.models(),
 		"OLLAMA_HOST="+s.address,
 		"OLLAMA_CONTEXT_LENGTH="+strconv.Itoa(s.contextTokens),

@@ -84,7 +84,7 @@ func release(lock, token string) {
 // discard renames first, so that nobody sees a lock half removed.
 func discard(lock, name string) bool {
 	aside := lock + ".stale." + name
-	if os.Rename(lock, aside) != nil {
+	if rename(lock, aside) != nil {
 		return false
 	}
 	_ = os.RemoveAll(aside)

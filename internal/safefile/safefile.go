@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2"
 )
 
 // Modes of everything that we create for the user.
@@ -19,11 +17,30 @@ const (
 
 // Replace atomically gives path this content, creating its directory if need be.
 func Replace(path string, content []byte) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, DirMode); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), DirMode); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, content, FileMode, renameio.WithTempDir(dir), renameio.IgnoreUmask(), renameio.WithStaticPermissions(FileMode))
+	draft, err := writeDraft(path, "", content, FileMode)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	return rename(draft, path)
+}
+
+func draftPrefix(path string) string { return "." + filepath.Base(path) + "." }
+
+// writeDraft puts content on the disk in a hidden file beside path, and returns its name.
+func writeDraft(path, suffix string, content []byte, mode fs.FileMode) (string, error) {
+	draft, err := os.CreateTemp(filepath.Dir(path), draftPrefix(path)+"*"+suffix)
+	if err != nil {
+		return "", err
+	}
+	_, err = draft.Write(content)
+	if err = errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return draft.Name(), err
 }
 
 // Create writes a new file, and fails with fs.ErrExist if path is taken.

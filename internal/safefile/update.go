@@ -90,22 +90,17 @@ func swap(path string, limit int64, before, after []byte) (bool, error) {
 	if mode&0o200 == 0 {
 		return false, fmt.Errorf("%s is read-only", path)
 	}
-	dir, prefix := filepath.Dir(path), "."+filepath.Base(path)+"."
-	removeDrafts(dir, prefix)
-	draft, err := os.CreateTemp(dir, prefix+"*"+draftSuffix)
+	removeDrafts(filepath.Dir(path), draftPrefix(path))
+	draft, err := writeDraft(path, draftSuffix, after, mode)
 	if err != nil {
 		return false, err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(after)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return false, err
-	}
+	defer os.Remove(draft)
 	// This comes after the slow sync, to leave the least time between it and the rename.
 	if now, err := Read(path, limit); err != nil || !bytes.Equal(now, before) {
 		return false, err
 	}
-	return true, os.Rename(draft.Name(), path)
+	return true, rename(draft, path)
 }
 
 // removeDrafts clears what killed writers left, which may hold text that the user has since erased.

@@ -75,6 +75,9 @@ func (s Service) Installed() bool {
 
 // Install has the gateway run with these arguments at each login. It starts nothing.
 func (s Service) Install(ctx context.Context, args ...string) error {
+	if runtime.GOOS == "windows" {
+		return errors.New("the service needs systemd or launchd: on Windows, have Task Scheduler run `qwenaudio gateway` at login")
+	}
 	if !filepath.IsAbs(s.Path) {
 		return errors.New("there is no home directory to install the service in: set HOME")
 	}

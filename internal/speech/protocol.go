@@ -2,11 +2,11 @@ package speech
 
 import "qwenaudio/internal/speech/vad"
 
-// The worker reads gob-encoded requests from one descriptor and writes replies
+// The worker reads gob-encoded requests from one pipe and writes replies
 // to the next. Its standard output and error belong to the native libraries.
 const (
-	requestsDescriptor = 3
-	repliesDescriptor  = 4
+	requestsPipe = iota
+	repliesPipe
 )
 
 // A setup is the first message to the worker.

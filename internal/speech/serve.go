@@ -6,17 +6,19 @@ import (
 	"fmt"
 	"os"
 	"sync"
+
+	"qwenaudio/internal/proc"
 )
 
 // ServeWorker is the worker process. It never returns: it exits when its parent closes the pipe, or dies.
 func ServeWorker() {
-	requests := gob.NewDecoder(os.NewFile(requestsDescriptor, "requests"))
+	requests := gob.NewDecoder(proc.Passed(requestsPipe))
 	var first setup
 	if err := requests.Decode(&first); err != nil {
 		fmt.Fprintln(os.Stderr, "qwenaudio starts", WorkerCommand, "by itself; it is not a command to run")
 		os.Exit(2)
 	}
-	s := &server{engine: loadEngine(first), replies: gob.NewEncoder(os.NewFile(repliesDescriptor, "replies"))}
+	s := &server{engine: loadEngine(first), replies: gob.NewEncoder(proc.Passed(repliesPipe))}
 	for {
 		var r request
 		if requests.Decode(&r) != nil {

@@ -94,7 +94,7 @@ func launch(spec Spec, log io.Writer) (*Worker, error) {
 
 	output := &nativeLog{to: log}
 	cmd := exec.Command(self, WorkerCommand)
-	cmd.ExtraFiles = []*os.File{theirRequests, theirReplies}
+	proc.Pass(cmd, theirRequests, theirReplies)
 	cmd.Stdout, cmd.Stderr = output, output
 	child, err := proc.Start(cmd)
 	if err != nil {

@@ -74,7 +74,7 @@ func TestABadModelIsNamed(t *testing.T) {
 func TestAnotherEngineVersionIsRefused(t *testing.T) {
 	spec := generatedSpec(t)
 	spec.LibDir = t.TempDir()
-	compile := exec.Command("cc", "-shared", "-fPIC", "-x", "c", "-o", onnx.LibraryPath(spec.LibDir, "libsherpa-onnx-c-api"), "-")
+	compile := exec.Command("cc", "-shared", "-fPIC", "-x", "c", "-o", onnx.LibraryPath(spec.LibDir, "sherpa-onnx-c-api"), "-")
 	compile.Stdin = strings.NewReader(`const char *SherpaOnnxGetVersionStr(void) { return "2.0.3"; }`)
 	must(t, compile.Run())
 	_, err := speech.Start(t.Context(), spec, nil)

@@ -9,6 +9,5 @@ import (
 
 // Editor opens path in the user's editor. The shell reads the editor's command, which may have options, but not the path.
 func Editor(path string) *exec.Cmd {
-	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-	return exec.Command("/bin/sh", "-c", editor+` "$1"`, editor, path)
+	return edit(cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), defaultEditor), path)
 }

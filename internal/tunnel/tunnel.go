@@ -9,12 +9,12 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/hashicorp/yamux"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/proc"
 )
 
 const (
@@ -80,15 +80,16 @@ func (t *Tunnel) connect(ctx context.Context, console io.Writer) (greeting Greet
 	said := &remarks{console: console}
 	ssh := exec.Command("ssh", args...)
 	ssh.Stderr, ssh.WaitDelay = said, time.Second // a ControlPersist master keeps that pipe open
-	// A jump host's ssh does not inherit BatchMode.
-	ssh.SysProcAttr = &syscall.SysProcAttr{Setsid: console == nil}
+	if console == nil {
+		proc.LeaveTerminal(ssh) // a jump host's ssh does not inherit BatchMode
+	}
 	input, _ := ssh.StdinPipe() // if these fail, so does Start
 	output, _ := ssh.StdoutPipe()
 	if err := ssh.Start(); err != nil {
 		return greeting, fmt.Errorf("cannot run ssh: %w", err)
 	}
 	hangUp := func() {
-		_ = ssh.Process.Signal(syscall.SIGTERM) // at a prompt, this lets it restore the terminal
+		proc.Dismiss(ssh.Process) // at a prompt, this lets it restore the terminal
 		_ = output.Close()
 	}
 	defer context.AfterFunc(ctx, hangUp)()

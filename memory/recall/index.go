@@ -105,7 +105,7 @@ func (x *Index) open(work func(*sql.DB) error) error {
 	if err := safefile.Ensure(x.path, nil); err != nil { // SQLite gives its journal the same mode
 		return err
 	}
-	address := url.URL{Scheme: "file", Path: x.path, RawQuery: "_pragma=secure_delete(on)&_pragma=synchronous(off)"}
+	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(x.path), RawQuery: "_pragma=secure_delete(on)&_pragma=synchronous(off)"}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return err

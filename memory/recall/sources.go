@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
 )
@@ -33,9 +31,15 @@ type Source struct {
 	Read    func() ([]api.Recollection, error)
 }
 
+type fileStat struct {
+	size, modified int64
+	// touched is a time that no editor or backup can set back, where the system keeps one.
+	touched int64
+}
+
 // Files makes a source of each wanted file in dir.
 func Files(dir string, wanted func(name string) bool, read func(name string) ([]api.Recollection, error)) ([]Source, error) {
-	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	folder, err := os.Open(dir + "/.") // never a pipe, which would block
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -44,16 +48,18 @@ func Files(dir string, wanted func(name string) bool, read func(name string) ([]
 	}
 	defer folder.Close()
 	names, err := folder.Readdirnames(0)
-	sources, fd, settled := make([]Source, 0, len(names)), int(folder.Fd()), time.Now().Add(-settling).UnixNano()
+	sources, settled := make([]Source, 0, len(names)), time.Now().Add(-settling).UnixNano()
 	for _, name := range names {
-		var stat unix.Stat_t
-		if !wanted(name) || unix.Fstatat(fd, name, &stat, 0) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		if !wanted(name) {
 			continue
 		}
-		source := Source{Key: filepath.Base(dir) + "/" + name, Changed: stat.Mtim.Nano(), Read: func() ([]api.Recollection, error) { return read(name) }}
-		// Unlike the time of modification, no editor or backup can set this one back.
-		if changed := stat.Ctim.Nano(); changed < settled {
-			source.Stamp = strconv.FormatInt(changed, 36) + " " + strconv.FormatInt(stat.Size, 36)
+		stat, regular := statIn(folder, name)
+		if !regular {
+			continue
+		}
+		source := Source{Key: filepath.Base(dir) + "/" + name, Changed: stat.modified, Read: func() ([]api.Recollection, error) { return read(name) }}
+		if stat.touched < settled {
+			source.Stamp = strconv.FormatInt(stat.touched, 36) + " " + strconv.FormatInt(stat.size, 36)
 		}
 		sources = append(sources, source)
 	}

@@ -43,11 +43,14 @@ func linked(c api.Citation, label string) string {
 
 // browse hands an address to the desktop, and may wait as long as the browser that it starts.
 func browse(address string) error {
-	opener := "xdg-open"
-	if runtime.GOOS == "darwin" {
-		opener = "open"
+	opener := exec.Command("xdg-open", address)
+	switch runtime.GOOS {
+	case "darwin":
+		opener = exec.Command("open", address)
+	case "windows":
+		opener = exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
 	}
-	exited, err := proc.Detach(exec.Command(opener, address))
+	exited, err := proc.Detach(opener)
 	if err != nil {
 		return err
 	}

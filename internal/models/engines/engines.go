@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"qwenaudio/internal/models/machine"
 )
@@ -33,20 +34,17 @@ type Engine struct {
 
 // Sherpa is the speech engine. Its Path is the folder of its libraries.
 func Sherpa(dir string, m machine.Machine) Engine {
-	extension := ".so"
-	if m.OS == "darwin" {
-		extension = ".dylib"
-	}
 	arch := map[string]string{"amd64": "x64", "arm64": "arm64"}[m.Arch]
 	build := map[string]string{
 		"linux-x64": "linux-x64-shared-lib", "linux-arm64": "linux-aarch64-shared-cpu",
 		"darwin-x64": "osx-x64-shared-lib", "darwin-arm64": "osx-arm64-shared-lib",
+		"windows-x64": "win-x64-shared-MT-Release-lib",
 	}[m.OS+"-"+arch]
 	return Engine{
 		Name: "sherpa-onnx", Licence: "Apache-2.0, with GPL-3.0 parts",
-		dir: filepath.Join(dir, "sherpa-onnx-"+sherpaVersion), marker: "libsherpa-onnx-c-api" + extension,
+		dir: filepath.Join(dir, "sherpa-onnx-"+sherpaVersion), marker: machine.Library(m.OS, "sherpa-onnx-c-api"),
 		routes: []route{
-			npm("sherpa-onnx-"+m.OS+"-"+arch+"@"+sherpaVersion, 11*megabyte),
+			npm("sherpa-onnx-"+strings.Replace(m.OS, "windows", "win", 1)+"-"+arch+"@"+sherpaVersion, 11*megabyte),
 			pip("sherpa-onnx-core=="+sherpaVersion, 11*megabyte),
 			release("k2-fsa/sherpa-onnx", "v"+sherpaVersion, 11*megabyte, "sherpa-onnx-v"+sherpaVersion+"-"+build+".tar.bz2"),
 		},
@@ -78,7 +76,10 @@ func Espeak(dir string) Engine {
 
 // Ollama runs the LLM. Its Path is the program.
 func Ollama(dir string, m machine.Machine) Engine {
-	const program = "bin/ollama"
+	program := "bin/ollama"
+	if m.OS == "windows" {
+		program += ".exe"
+	}
 	return Engine{
 		Name: "ollama", Licence: "MIT",
 		dir: filepath.Join(dir, "ollama-"+ollamaVersion), marker: program, entry: program,
@@ -106,6 +107,10 @@ func ollamaRoutes(m machine.Machine) []route {
 	}
 	archive := "ollama-linux-" + m.Arch
 	withCUDA := makers(1500*megabyte, archive+".tar.zst")
+	if m.OS == "windows" {
+		withCUDA = makers(1500*megabyte, "ollama-windows-"+m.Arch+".zip")
+		withCUDA.into = "bin"
+	}
 	if m.GPU == machine.NoGPU {
 		return []route{cpu, withCUDA, homebrew}
 	}

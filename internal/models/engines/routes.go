@@ -16,6 +16,7 @@ import (
 
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/proc"
+	"qwenaudio/internal/safefile"
 )
 
 // toolLimit ends a package manager that hangs. A CUDA build is a gigabyte.
@@ -79,10 +80,14 @@ func conda(spec string, size int64) route {
 	return route{name: "conda-forge " + spec, tools: []string{"micromamba", "mamba", "conda"}, size: size, fetch: func(ctx context.Context, a attempt) error {
 		// All three list every environment in ~/.conda, so they get a home of their own, and only the user's settings.
 		// The cache's path is relative because micromamba reads it as YAML. With --quiet it would hide its errors.
-		env := []string{"HOME=" + a.scratch, "XDG_CACHE_HOME=" + a.scratch, "MAMBA_ROOT_PREFIX=" + filepath.Join(a.scratch, "root"), "CONDA_PKGS_DIRS=./cache"}
+		env := []string{"HOME=" + a.scratch, "USERPROFILE=" + a.scratch, "XDG_CACHE_HOME=" + a.scratch, "MAMBA_ROOT_PREFIX=" + filepath.Join(a.scratch, "root"), "CONDA_PKGS_DIRS=./cache"}
 		if home, err := os.UserHomeDir(); err == nil {
 			for _, settings := range []string{".condarc", ".mambarc"} {
-				if err := os.Symlink(filepath.Join(home, settings), filepath.Join(a.scratch, settings)); err != nil {
+				content, _ := os.ReadFile(filepath.Join(home, settings))
+				if content == nil {
+					continue
+				}
+				if err := safefile.Create(filepath.Join(a.scratch, settings), content); err != nil {
 					return err
 				}
 			}

@@ -19,7 +19,7 @@ import (
 	"qwenaudio/internal/safefile"
 )
 
-// unpack extracts a wheel or a compressed tar file. os.Root keeps every entry inside dir.
+// unpack extracts a wheel, a zip file or a compressed tar file. os.Root keeps every entry inside dir.
 func unpack(ctx context.Context, archive, dir string) error {
 	if err := os.MkdirAll(dir, safefile.DirMode); err != nil {
 		return err
@@ -29,7 +29,7 @@ func unpack(ctx context.Context, archive, dir string) error {
 		return err
 	}
 	defer root.Close()
-	if filepath.Ext(archive) == ".whl" {
+	if extension := filepath.Ext(archive); extension == ".whl" || extension == ".zip" {
 		return unzip(archive, root)
 	}
 	file, err := os.Open(archive)

@@ -1,11 +1,7 @@
 // Package machine tells what this computer can run, quickly and without starting a process.
 package machine
 
-import (
-	"runtime"
-
-	"golang.org/x/sys/unix"
-)
+import "runtime"
 
 // A GPU is a kind of graphics processor that Ollama can use.
 type GPU string
@@ -31,9 +27,13 @@ func This() Machine {
 	return Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.GOMAXPROCS(0), Memory: memory(), GPU: gpu()}
 }
 
-// FreeSpace is how many more bytes fit on the disk that holds dir.
-func FreeSpace(dir string) (int64, error) {
-	var disk unix.Statfs_t
-	err := unix.Statfs(dir, &disk)
-	return int64(disk.Bavail * uint64(disk.Bsize)), err
+// Library is the file's name of a shared library, such as "onnxruntime", on a system.
+func Library(os, name string) string {
+	switch os {
+	case "darwin":
+		return "lib" + name + ".dylib"
+	case "windows":
+		return name + ".dll"
+	}
+	return "lib" + name + ".so"
 }

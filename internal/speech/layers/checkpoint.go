@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edsrzf/mmap-go"
 	"github.com/nlpodyssey/safetensors"
 	"github.com/x448/float16"
-	"golang.org/x/sys/unix"
 )
 
 // ReadJSON reads one of a model's files.
@@ -32,7 +32,7 @@ func ReadJSON(path string, into any) error {
 // A Checkpoint is a model's weights, mapped into memory rather than read.
 type Checkpoint struct {
 	tensors map[string]safetensors.TensorView
-	mapped  [][]byte
+	mapped  []mmap.MMap
 }
 
 // Open maps the safetensors in dir.
@@ -69,11 +69,7 @@ func (c *Checkpoint) add(path string) error {
 		return err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	content, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	content, err := mmap.Map(file, mmap.RDONLY, 0)
 	if err != nil {
 		return err
 	}
@@ -91,7 +87,7 @@ func (c *Checkpoint) add(path string) error {
 // Close unmaps the files.
 func (c *Checkpoint) Close() {
 	for _, content := range c.mapped {
-		_ = unix.Munmap(content)
+		_ = content.Unmap()
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"runtime"
 
 	ort "github.com/yalue/onnxruntime_go"
+
+	"qwenaudio/internal/models/machine"
 )
 
 // StopSpinning is the session setting without which idle threads keep polling
@@ -16,15 +18,12 @@ const StopSpinning = "session.force_spinning_stop"
 
 // LibraryPath is the file of the shared library called name in dir.
 func LibraryPath(dir, name string) string {
-	if runtime.GOOS == "darwin" {
-		return filepath.Join(dir, name+".dylib")
-	}
-	return filepath.Join(dir, name+".so")
+	return filepath.Join(dir, machine.Library(runtime.GOOS, name))
 }
 
 // LoadRuntime loads ONNX Runtime from dir. Call it once, before Open.
 func LoadRuntime(dir string) error {
-	ort.SetSharedLibraryPath(LibraryPath(dir, "libonnxruntime"))
+	ort.SetSharedLibraryPath(LibraryPath(dir, "onnxruntime"))
 	if err := ort.InitializeEnvironment(ort.WithLogLevelError()); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ type Library struct {
 
 // Load opens the library in dir. Each model will run on this many threads.
 func Load(dir string, threads int) (*Library, error) {
-	handle, err := purego.Dlopen(onnx.LibraryPath(dir, "libsherpa-onnx-c-api"), purego.RTLD_NOW|purego.RTLD_LOCAL)
+	handle, err := open(onnx.LibraryPath(dir, "sherpa-onnx-c-api"))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func Load(dir string, threads int) (*Library, error) {
 }
 
 func bind(library uintptr, name string, function any) error {
-	address, err := purego.Dlsym(library, "SherpaOnnx"+name)
+	address, err := symbol(library, "SherpaOnnx"+name)
 	if err == nil {
 		purego.RegisterFunc(function, address)
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 const recognizerRate = 16000
@@ -104,5 +102,5 @@ func (s *SenseVoice) Transcribe(ctx context.Context, samples []float32, _ bool, 
 	l.decodeStream(s.handle, stream)
 	result := l.streamResult(stream)
 	defer l.destroyResult(result)
-	return strings.TrimSpace(unix.BytePtrToString(result.text)), nil
+	return strings.TrimSpace(goString(result.text)), nil
 }

@@ -73,7 +73,7 @@ func startProcess(endpoint toolfile.Endpoint, secrets toolfile.Secrets) (*proces
 // findProgram searches the client's PATH, which is not the gateway's.
 func findProgram(endpoint toolfile.Endpoint) (string, error) {
 	name, where := endpoint.Command, "on the PATH"
-	if strings.Contains(name, "/") {
+	if proc.IsPath(name) {
 		if where = "there"; !filepath.IsAbs(name) {
 			name = filepath.Join(endpoint.Dir, name)
 		}
