@@ -24,6 +24,8 @@ var (
 		Help: "The speaker's name or number, in a voice that has several."}
 	LocalVAD = &Setting{Name: "QWEN_AUDIO_LOCAL_VAD_MODEL", kind: nameOrPath,
 		Help: "A Silero `.onnx` file for voice detection."}
+	LocalTurnModel = &Setting{Name: "QWEN_AUDIO_LOCAL_TURN_MODEL", kind: nameOrPath,
+		Help: "A Smart Turn 3 `.onnx` file, which hears when a hands-free turn is over."}
 	LocalEmbedder = &Setting{Name: "QWEN_AUDIO_LOCAL_EMBEDDING_MODEL", kind: nameOrPath,
 		Help: "Replaces the model that tells everyday requests apart, such as `minilm-multilingual`."}
 	FirstStage = &Setting{Name: "QWEN_AUDIO_LOCAL_FIRST_STAGE", Default: "auto", kind: oneOf("auto", Always, Never),
@@ -114,7 +116,7 @@ type Section struct {
 var Sections = []Section{
 	{"Voice", []*Setting{Provider, RealtimeKey, DashScopeKey, OpenAIKey, RealtimeURL, RealtimeModel, RealtimeVoice, OmniVoice,
 		DashScopeRegion, DashScopeWorkspace, SpeechToSpeechURL, SpeechToSpeechToken}},
-	{"Local voice", []*Setting{LocalModels, LocalRecognizer, LocalVoice, LocalSpeaker, LocalVAD, LocalEmbedder, FirstStage, LocalLanguage,
+	{"Local voice", []*Setting{LocalModels, LocalRecognizer, LocalVoice, LocalSpeaker, LocalVAD, LocalTurnModel, LocalEmbedder, FirstStage, LocalLanguage,
 		LLMModel, LLMBaseURL, LLMKey, LLMContext, ModelDir, HubEndpoint, HubToken}},
 	{"Sound and keys", []*Setting{InputDevice, OutputDevice, MicWarm, TalkMode, Keys}},
 	{"Documents and conversations", []*Setting{AssistantPath, UserPath, MemoryPath, SessionID, StoreConversations}},

@@ -61,7 +61,7 @@ func (h screenHome) Choices(ctx context.Context, values config.Values, setting *
 		add("none")
 	case config.MemoryBaseURL:
 		add(config.Local)
-	case config.LocalModels, config.LocalRecognizer, config.LocalVoice, config.LocalVAD, config.LLMModel:
+	case config.LocalModels, config.LocalRecognizer, config.LocalVoice, config.LocalVAD, config.LocalTurnModel, config.LLMModel:
 		return modelChoices(values, setting)
 	}
 	return choices
@@ -77,7 +77,8 @@ func modelChoices(values config.Values, setting *config.Setting) (choices []sett
 			choices = append(choices, settings.Choice{Value: offer.Set, Note: lang.Text(offer.Summary), Missing: !offer.Installed})
 		}
 	}
-	kinds := map[*config.Setting]models.Kind{config.LocalRecognizer: models.Recognizer, config.LocalVoice: models.Voice, config.LocalVAD: models.VAD, config.LLMModel: models.LLM}
+	kinds := map[*config.Setting]models.Kind{config.LocalRecognizer: models.Recognizer, config.LocalVoice: models.Voice, config.LocalVAD: models.VAD,
+		config.LocalTurnModel: models.TurnModel, config.LLMModel: models.LLM}
 	for _, part := range listing.Parts {
 		if part.Kind == kinds[setting] {
 			choices = append(choices, settings.Choice{Value: part.Name, Note: lang.Text(part.Licence), Missing: !part.Installed})

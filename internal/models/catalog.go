@@ -31,6 +31,7 @@ type set struct {
 	Voice      string `json:"voice"`
 	LLM        string `json:"llm"`
 	VAD        string `json:"vad"`
+	TurnModel  string `json:"turnModel"`
 	MinMemory  int64  `json:"minMemory"`
 	MinCores   int    `json:"minCores"` // where there is no GPU
 }

@@ -26,11 +26,11 @@ const (
 // catalog name, a Piper voice's name, a Hugging Face repository or a file in
 // one, an Ollama model, or a path.
 type Choice struct {
-	Set                                            string
-	Recognizer, Voice, Speaker, LLM, VAD, Embedder string
-	ExternalLLM                                    bool   // the LLM is an endpoint, so no Ollama is needed
-	HearOnly                                       bool   // only the recogniser and the voice detector are needed, as beside a cloud voice
-	Language                                       string // the user's locale: "en", "zh", ...
+	Set                                                       string
+	Recognizer, Voice, Speaker, LLM, VAD, TurnModel, Embedder string
+	ExternalLLM                                               bool   // the LLM is an endpoint, so no Ollama is needed
+	HearOnly                                                  bool   // only the recogniser and the voice detector are needed, as beside a cloud voice
+	Language                                                  string // the user's locale: "en", "zh", ...
 }
 
 // A Kit is everything that the local voice needs in order to start.
@@ -53,6 +53,7 @@ const (
 	Voice      Kind = "voice"
 	LLM        Kind = "llm"
 	VAD        Kind = "vad"
+	TurnModel  Kind = "turn-model"
 	Embedder   Kind = "embedder"
 	Engine     Kind = "engine"
 )

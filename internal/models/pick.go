@@ -47,10 +47,13 @@ func (l listing) pick(kind Kind, target string, labels ...string) (selection, er
 	case VAD:
 		picked.entry, err = only(l.matching("*.onnx", "*/*.onnx"), "Silero .onnx file", "silero_vad.onnx", "model.onnx", "*/model.onnx")
 		picked.files = []string{picked.entry}
+	case TurnModel:
+		picked.entry, err = only(l.matching("*.onnx"), "Smart Turn .onnx file", "*v3.2-cpu.onnx", "*cpu.onnx")
+		picked.files = []string{picked.entry}
 	case Embedder:
 		picked.files, err = l.embedder()
 	default:
-		err = errors.New("it holds no model that the local voice runs: Whisper, SenseVoice, Piper, Kokoro, Silero, a sentence embedder, or an LLM")
+		err = errors.New("it holds no model that the local voice runs: Whisper, SenseVoice, Piper, Kokoro, Silero, Smart Turn, a sentence embedder, or an LLM")
 	}
 	return picked, err
 }
@@ -78,6 +81,8 @@ func (l listing) guessKind(labels string) Kind {
 		return Embedder
 	case l.has("*.gguf") || l.safetensors() != nil:
 		return LLM
+	case strings.Contains(labels, "smart-turn"):
+		return TurnModel
 	case strings.Contains(labels, "vad"):
 		return VAD
 	}

@@ -66,6 +66,9 @@ func (s *Store) Pull(ctx context.Context, c Choice, o PullOptions) (Result, erro
 		if result.Kit.Speech.VAD == "" {
 			p.notes = append(p.notes, "Without Silero, a plain signal gate tells speech from silence. `qwenaudio models pull "+n.set.VAD+"` tries again.")
 		}
+		if result.Kit.Speech.TurnModel == "" && c.wants(TurnModel) {
+			p.notes = append(p.notes, "Without Smart Turn, the words alone tell when a hands-free turn is over. `qwenaudio models pull "+n.set.TurnModel+"` tries again.")
+		}
 		if o.Aside {
 			return result, nil
 		}

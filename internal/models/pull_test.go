@@ -43,7 +43,7 @@ func TestFirstRunFallsBackToTheNextSet(t *testing.T) {
 	if events = slices.Compact(events); !slices.Equal(events, want) || last.Total == 0 || last.Done != last.Total {
 		t.Errorf("it went through %q to %+v, want %q", events, last, want)
 	}
-	if notes := strings.Join(result.Notes, " "); !strings.Contains(notes, "Could not get silero-vad") || !strings.Contains(notes, "signal gate") {
+	if notes := strings.Join(result.Notes, " "); !strings.Contains(notes, "Could not get silero-vad") || !strings.Contains(notes, "signal gate") || !strings.Contains(notes, "pull smart-turn") {
 		t.Errorf("the notes are %q", notes)
 	}
 	if result.FirstToken == 0 || !result.Kit.Trial || w.hub.asked("pytorch_model.bin") > 0 {
@@ -58,8 +58,13 @@ func TestFirstRunFallsBackToTheNextSet(t *testing.T) {
 		t.Errorf("a second pull made %d requests, and gave %v", w.hub.asked("")-before, err)
 	}
 	w.hub.repositories["onnx-community/silero-vad"] = files{"onnx/model.onnx": []byte("vad"), "onnx/model_q4.onnx": []byte("other")}
+	w.hub.repositories["pipecat-ai/smart-turn-v3"] = files{"smart-turn-v3.2-cpu.onnx": []byte("turn"), "smart-turn-v3.2-gpu.onnx": []byte("other")}
 	w.pull("silero-vad")
+	w.pull("smart-turn")
 	kit, _ := w.Resolve(choice)
+	if content, err := os.ReadFile(kit.Speech.TurnModel); string(content) != "turn" {
+		t.Errorf("Smart Turn, pulled later, is %q, %v", content, err)
+	}
 	if content, err := os.ReadFile(kit.Speech.VAD); string(content) != "vad" {
 		t.Errorf("Silero, pulled later, is %q, %v", content, err)
 	}
@@ -203,6 +208,7 @@ func TestOnlyTheNeededFilesAreFetched(t *testing.T) {
 		"me/my-whisper": {models.Recognizer, "config.json model-00001-of-00002.safetensors model-00002-of-00002.safetensors model.safetensors.index.json tokenizer.json", "model.fp32.safetensors pytorch_model.bin"},
 		"me/sense":      {models.Recognizer, "model.int8.onnx tokens.txt", "model.onnx test_wavs/zh.wav"},
 		"me/kokoro":     {models.Voice, "model.onnx voices.bin tokens.txt lexicon-zh.txt date-zh.fst", "model.int8.onnx espeak-ng-data/phontab"},
+		"me/smart-turn": {models.TurnModel, "smart-turn-v3.2-cpu.onnx", "smart-turn-v3.1-cpu.onnx smart-turn-v3.2-gpu.onnx"},
 		"me/silero-vad": {models.VAD, "onnx/model.onnx", "onnx/model_fp16.onnx config.json"},
 	} {
 		w.hub.repositories[name] = files{}

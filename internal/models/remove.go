@@ -94,7 +94,7 @@ func (s *Store) removeModel(m model, removal *Removal) error {
 	case !wasInstalled && inLibrary(m.Source) && s.llms().Unfinished() > 0:
 		removal.Removed = append(removal.Removed, "the unfinished downloads of Ollama models")
 		return errors.Join(err, s.llms().DropUnfinished())
-	case !wasInstalled || r.Kind == VAD:
+	case !wasInstalled || r.Kind == VAD || r.Kind == TurnModel:
 		return err
 	case r.Kind == LLM:
 		return errors.Join(err, s.llms().Remove(r.Model))

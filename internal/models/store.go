@@ -98,6 +98,7 @@ func (s *Store) needsOf(base set, c Choice) (needs, error) {
 		{LLM, cmp.Or(c.LLM, base.LLM)},
 		{Voice, cmp.Or(c.Voice, builtIn().voice(base, c.Language))},
 		{VAD, cmp.Or(c.VAD, base.VAD)},
+		{TurnModel, cmp.Or(c.TurnModel, base.TurnModel)},
 		{Embedder, cmp.Or(c.Embedder, builtIn().embedder(base, c.Language))},
 	} {
 		if part.kind != Voice && !c.wants(part.kind) {
@@ -221,6 +222,8 @@ func (s *Store) kit(n needs, c Choice) (Kit, error) {
 			kit.Speech.Embedder, kit.Multilingual = place, m.Language == ""
 		case VAD:
 			kit.Speech.VAD = place
+		case TurnModel:
+			kit.Speech.TurnModel = place
 		default:
 			kit.LLM, kit.Ollama = place, s.ollamaOptions()
 		}

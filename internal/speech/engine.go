@@ -12,6 +12,7 @@ import (
 	"qwenaudio/internal/speech/onnx"
 	"qwenaudio/internal/speech/sentence"
 	"qwenaudio/internal/speech/sherpa"
+	"qwenaudio/internal/speech/turnend"
 	"qwenaudio/internal/speech/vad"
 	"qwenaudio/internal/speech/whisper"
 )
@@ -28,6 +29,7 @@ type engine struct {
 	recognizer func() (recognizer, error)
 	voice      func() (*sherpa.Voice, error)
 	detector   func() (*vad.Silero, error)
+	turnModel  func() (*turnend.Model, error)
 	embedder   func() (*sentence.Model, error)
 }
 
@@ -45,6 +47,7 @@ func loadEngine(s setup) *engine {
 		recognizer: once(err, func() (recognizer, error) { return loadRecognizer(library, s, threads) }),
 		voice:      once(err, func() (*sherpa.Voice, error) { return loadVoice(library, s) }),
 		detector:   once(err, func() (*vad.Silero, error) { return vad.LoadSilero(s.Spec.VAD) }),
+		turnModel:  once(err, func() (*turnend.Model, error) { return turnend.Load(s.Spec.TurnModel) }),
 		embedder:   once(err, func() (*sentence.Model, error) { return sentence.Load(s.Embedder.Source, s.Embedder.Prepared) }),
 	}
 }
@@ -108,6 +111,13 @@ func (e *engine) handle(ctx context.Context, r request) (answer reply, err error
 		model, err := e.embedder()
 		if err == nil {
 			answer.Vector, err = model.Embed(ctx, r.Text)
+		}
+		return answer, err
+	case partTurnModel:
+		model, err := e.turnModel()
+		if err == nil && r.Action == actionRun {
+			answer.Chances = make([]float32, 1)
+			answer.Chances[0], err = model.Chance(ctx, toFloats(r.PCM))
 		}
 		return answer, err
 	default:

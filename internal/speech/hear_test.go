@@ -81,14 +81,13 @@ func wantDeafToNoise(t *testing.T, worker *speech.Worker) {
 
 func TestNoiseNeverBecomesText(t *testing.T) { wantDeafToNoise(t, tinyWorker(t)) }
 
+func silero(t *testing.T) string {
+	return filepath.Join(testkit.Wheel(t, "silero-vad==6.3"), "silero_vad", "data", "silero_vad.onnx")
+}
+
 func TestSileroFromItsMakers(t *testing.T) {
-	dir := t.TempDir()
-	fetch := exec.Command("python3", "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--only-binary", ":all:", "--target", dir, "silero-vad==6.3")
-	if output, err := fetch.CombinedOutput(); err != nil {
-		t.Fatalf("fetch Silero: %v\n%s", err, output)
-	}
 	spec := tinySpec(t)
-	spec.VAD = filepath.Join(dir, "silero_vad", "data", "silero_vad.onnx")
+	spec.VAD = silero(t)
 	worker, asked := start(t, spec), testkit.Speech(t, "question.wav")
 	wantWords(t, hear(t, worker, asked), question)
 	wantWords(t, hear(t, worker, silence(1), espeak(t, "en-us", "yes"), silence(1)), "yes")
@@ -247,5 +246,39 @@ func TestOddTextLeavesTheVoiceAlive(t *testing.T) {
 	}
 	if pcm, _, err := worker.Say(t.Context(), "\x00Still here."); len(pcm) == 0 || err != nil {
 		t.Errorf("said %d samples: %v", len(pcm), err)
+	}
+}
+
+func smartTurn(t *testing.T) string {
+	return filepath.Join(testkit.Wheel(t, "pipecat-ai==1.19.0"), "pipecat", "audio", "turn", "smart_turn", "data", "smart-turn-v3.2-cpu.onnx")
+}
+
+const longestPause = 2300 * time.Millisecond
+
+func TestSmartTurnFromItsMakers(t *testing.T) {
+	spec := tinySpec(t).RecognizerOnly()
+	spec.TurnModel = smartTurn(t)
+	asked := testkit.Speech(t, "question.wav")
+	middle := len(asked) * 2 / 3
+	recording := slices.Concat(asked[:middle], silence(1.5), asked[middle:])
+	var pause time.Duration
+	text, err := start(t, spec).Hear(t.Context(), file(recording, silence(3)), speech.HearOptions{
+		EndAfter: longestPause,
+		Ended:    func(after time.Duration) { pause = after - audio.Duration(len(recording), second) },
+	})
+	if err != nil || !strings.Contains(text, "France") || pause <= 0 || pause > 1500*time.Millisecond {
+		t.Errorf("heard %q, %v, and then waited %v", text, err, pause)
+	}
+}
+
+func TestOnlyHandsFreeLoadsTheTurnModel(t *testing.T) {
+	spec := tinySpec(t).RecognizerOnly()
+	spec.TurnModel = filepath.Join(t.TempDir(), "damaged.onnx")
+	must(t, os.WriteFile(spec.TurnModel, []byte("not a model"), 0o600))
+	worker := start(t, spec)
+	wantWords(t, hear(t, worker, testkit.Speech(t, "question.wav")), question)
+	_, err := worker.Hear(t.Context(), file(), speech.HearOptions{EndAfter: longestPause})
+	if err == nil || !strings.Contains(err.Error(), "cannot use the end-of-turn model "+spec.TurnModel) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -23,6 +23,7 @@ const (
 	partVoice
 	partDetector
 	partEmbedder
+	partTurnModel
 )
 
 // name is what errors call a part.
@@ -34,6 +35,8 @@ func (s Spec) name(p part) string {
 		return "the voice detector " + s.VAD
 	case partEmbedder:
 		return "the embedding model " + s.Embedder
+	case partTurnModel:
+		return "the end-of-turn model " + s.TurnModel
 	default:
 		return "the speech recogniser " + s.Recognizer
 	}
@@ -53,7 +56,7 @@ type request struct {
 	ID     uint64
 	Part   part
 	Action action
-	PCM    []int16         // for the recogniser and the detector
+	PCM    []int16         // for the recogniser, the detector and the end-of-turn model
 	Rough  bool            // for the recogniser: speed matters more than errors
 	Names  []string        // for the recogniser: spellings to prefer
 	Text   string          // for the voice and the embedder
@@ -66,7 +69,7 @@ type reply struct {
 	Text    string  // from the recogniser
 	PCM     []int16 // from the voice
 	Rate    int
-	Chances []float32 // from the detector
+	Chances []float32 // from the detector and the end-of-turn model
 	State   vad.SileroState
 	Vector  []float32 // from the embedder
 }

@@ -2,6 +2,7 @@ package speech
 
 import (
 	"math"
+	"time"
 
 	"qwenaudio/internal/speech/vad"
 )
@@ -32,6 +33,9 @@ func closingPause(length int) int {
 	}
 }
 
+// A hands-free turn has time to hear a sentence whole at its end, so a pause to think splits no segment shorter than this.
+const wholeSentence = 8 * second
+
 // A span is a stretch of the turn, in samples from its start.
 type span struct{ from, to int }
 
@@ -44,6 +48,7 @@ type segment struct {
 // A segmenter cuts a turn into segments at its pauses. It goes by the samples
 // alone, never by when they came, so a file is cut exactly as it would be live.
 type segmenter struct {
+	shortest  int     // no pause closes a segment before it is this long
 	pcm       []int16 // from start on; only ever appended to, as segments share it
 	start     int     // of the open segment
 	judged    int     // how far the detector has come
@@ -63,7 +68,7 @@ func (s *segmenter) judge(speech bool) {
 	switch {
 	case !s.open:
 		s.dropUntil(s.judged - leadIn)
-	case s.silence() >= closingPause(s.speechEnd-s.start):
+	case s.silence() >= closingPause(s.speechEnd-s.start) && s.judged-s.start >= s.shortest:
 		s.finish()
 	case s.judged-s.start >= longestSegment && speech:
 		s.closeAt(s.quietest(s.judged-longestSegment/2, s.judged-second))
@@ -72,6 +77,14 @@ func (s *segmenter) judge(speech bool) {
 
 // silence is how long ago the last speech ended.
 func (s *segmenter) silence() int { return s.judged - s.speechEnd }
+
+// pause is the silence since the last speech, or 0 before the first.
+func (s *segmenter) pause() time.Duration {
+	if s.speechEnd == 0 {
+		return 0
+	}
+	return duration(s.silence())
+}
 
 func (s *segmenter) speaking() bool { return s.speechEnd > 0 && s.silence() < shortPause }
 

@@ -18,6 +18,7 @@ type Spec struct {
 	Voice      string // a Piper .onnx file with its .onnx.json beside it, or a Kokoro folder
 	Speaker    string // a name or number in a voice that has several; may be empty
 	VAD        string // Silero's .onnx file; empty means the plain signal gate
+	TurnModel  string // Smart Turn's .onnx file; empty means that the words alone tell when a thought is complete
 	Embedder   string // a sentence-embedding model's folder; may be empty
 	Language   string // "en", "zh", ...; empty means detect
 	CacheDir   string // takes the converted models; sources are never written to
@@ -36,8 +37,11 @@ type HearOptions struct {
 	Draft func(text string, settled bool)
 	// Speech reports that speech began or resumed.
 	Speech func()
-	// EndAfter, if set, ends the turn after this much silence following speech.
+	// EndAfter, if set, is the longest silence after speech: it ends the turn.
+	// A shorter one does if the thought is complete.
 	EndAfter time.Duration
+	// Ended reports that a silence ended the turn, after so much of the audio. The rest was not heard.
+	Ended func(after time.Duration)
 	// Names are spellings to prefer, where the recogniser allows.
 	Names []string
 }

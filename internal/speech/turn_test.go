@@ -1,6 +1,7 @@
 package speech
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,10 +40,14 @@ type scene struct {
 	live     bool
 	cost     time.Duration
 	endAfter time.Duration
+	texts    map[string]string // what is recognised in place of these words
+	chance   float32           // of the end-of-turn model, if there is one
 
 	events     []string
 	recognised int // samples
 	took       time.Duration
+	endedAfter time.Duration
+	asked      int // times that the model was
 }
 
 func (s *scene) play(t *testing.T, parts ...[]int16) (text string) {
@@ -51,13 +56,17 @@ func (s *scene) play(t *testing.T, parts ...[]int16) (text string) {
 		defer cancel()
 		audio, began := make(chan []int16), time.Now()
 		go s.feed(ctx, audio, slices.Concat(parts...))
-		turn := &turn{detector: &anySound{}, transcribe: s.transcribe, options: HearOptions{
+		turn := newTurn(HearOptions{
+			Ended:    func(after time.Duration) { s.endedAfter = after },
 			EndAfter: s.endAfter,
 			Speech:   func() { s.events = append(s.events, "speech") },
 			Draft: func(text string, settled bool) {
 				s.events = append(s.events, map[bool]string{false: "draft ", true: "settled "}[settled]+text)
 			},
-		}}
+		}, &anySound{}, s.transcribe)
+		if s.chance > 0 {
+			turn.ending.model = s.model
+		}
 		var err error
 		if text, err = turn.run(ctx, audio); err != nil {
 			t.Error(err)
@@ -91,10 +100,16 @@ func (s *scene) transcribe(ctx context.Context, pcm []int16, _ bool) (string, er
 	select {
 	case <-time.After(s.cost):
 		s.recognised += len(pcm)
-		return spell(pcm), nil
+		return cmp.Or(s.texts[spell(pcm)], spell(pcm)), nil
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
+}
+
+func (s *scene) model(context.Context, []int16) (float32, error) {
+	s.asked++
+	time.Sleep(s.cost)
+	return s.chance, nil
 }
 
 func TestNothingIsLeftAtRelease(t *testing.T) {

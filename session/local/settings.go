@@ -25,6 +25,7 @@ func Choice(settings config.Values, locale string) models.Choice {
 		Voice:       settings.Get(config.LocalVoice),
 		Speaker:     settings.Get(config.LocalSpeaker),
 		VAD:         settings.Get(config.LocalVAD),
+		TurnModel:   settings.Get(config.LocalTurnModel),
 		Embedder:    settings.Get(config.LocalEmbedder),
 		ExternalLLM: settings.Get(config.LLMBaseURL) != "",
 		Language:    config.Language(locale),

@@ -1,0 +1,52 @@
+package turnend_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"qwenaudio/internal/speech/turnend"
+)
+
+// speech is a second of sound whose last syllable has this share of its amplitude, and the start of a pause.
+func speech(last float64) []int16 {
+	return slices.Concat(slices.Repeat([]int16{4000}, 13000), slices.Repeat([]int16{int16(4000 * last)}, 3000), make([]int16, 1000))
+}
+
+func TestTheWordsSetTheWait(t *testing.T) {
+	const never = 3 * time.Second
+	for _, text := range []string{
+		"What is the capital of France?", "Yes.", "stop", "What time is it?", "Let's go with plan A.", `He said "see you tomorrow."`,
+		"今天天气很暖和。", "好的。", "帮我打开README。",
+	} {
+		if wait := turnend.Weigh(text, "", speech(0.5)).Wait(); wait != turnend.Soonest {
+			t.Errorf("%q waits %v", text, wait)
+		}
+	}
+	for _, text := range []string{"Remind me to.", "Put bread on my grocery", "Summarize.", "明天早上提醒我。"} {
+		if wait := turnend.Weigh(text, "", speech(0.5)).Wait(); wait < time.Second || wait > never {
+			t.Errorf("%q waits %v", text, wait)
+		}
+	}
+	for _, text := range []string{"", "Add milk and.", "What is the", "Um.", "Well,", "Check whether...", "I think it’s", "先买牛奶，然后。", "我想问一下，", "那个……"} {
+		if wait := turnend.Weigh(text, "", speech(0.2)).Given(1).Wait(); wait < never {
+			t.Errorf("%q waits %v", text, wait)
+		}
+	}
+	if wait := turnend.Weigh("Mach das Licht an.", "de", speech(0.5)).Wait(); wait != turnend.Soonest {
+		t.Errorf("German waits %v", wait)
+	}
+}
+
+func TestTheVoiceAndTheModelEachProlongTheWait(t *testing.T) {
+	const text = "Turn off the lights."
+	for name, odds := range map[string]turnend.Odds{
+		"a level voice":    turnend.Weigh(text, "en", speech(1)),
+		"no sound":         turnend.Weigh(text, "en", nil),
+		"a doubting model": turnend.Weigh(text, "en", speech(0.5)).Given(0),
+	} {
+		if wait := odds.Wait(); wait < time.Second || wait > 5*time.Second {
+			t.Errorf("%s waits %v", name, wait)
+		}
+	}
+}
