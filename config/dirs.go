@@ -48,7 +48,26 @@ func UseAssistant(name string) error {
 	if err != nil {
 		return err
 	}
-	return os.Setenv("QWAUDIO_CONFIG_DIR", filepath.Join(dirs.Runtime, "assistants", name))
+	return os.Setenv("QWAUDIO_CONFIG_DIR", filepath.Join(dirs.assistantsDir(), name))
+}
+
+func (d Dirs) assistantsDir() string { return filepath.Join(d.Runtime, "assistants") }
+
+// Assistants are the directories of the named assistants.
+func (d Dirs) Assistants() (all []Dirs) {
+	entries, _ := os.ReadDir(d.assistantsDir())
+	for _, entry := range entries {
+		own := filepath.Join(d.assistantsDir(), entry.Name())
+		if info, err := os.Stat(own); err != nil || !info.IsDir() {
+			continue
+		}
+		if os.Getenv("QWAUDIO_DATA_DIR") == "" {
+			all = append(all, Dirs{Runtime: own, Data: own})
+		} else {
+			all = append(all, Dirs{Runtime: own, Data: d.Data})
+		}
+	}
+	return all
 }
 
 // File is the path of config.env.

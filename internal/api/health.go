@@ -58,6 +58,7 @@ type Details struct {
 	OnDemand     bool   `json:"onDemand"`
 	Origin       string `json:"origin"` // empty with no TCP port
 	ModelsLoaded bool   `json:"modelsLoaded"`
+	Busy         bool   `json:"busy"` // with a client, a task or work of its own
 }
 
 // MemoryHealth says whether the documents can be read.

@@ -65,7 +65,9 @@ func groups() []group {
 			{"doctor", "[TURN]", "Check the installation, and say how to mend each fault", doctorCommand},
 			{"logs", "", "Show the logs of every part, merged by time", logsCommand},
 			{"usage", "", "Show tokens and audio time by day, model and role", usageCommand},
-		}, gatewayCommands())},
+		}, gatewayCommands(), []command{
+			{"uninstall", "", "Remove the models, engines, agents and service, and keep your own files", uninstallCommand},
+		})},
 		{"Other machines", slices.Concat(remoteCommands(), accessCommands())},
 	}
 }

@@ -28,7 +28,7 @@ func (g *gateway) serveHealth(w http.ResponseWriter, r *http.Request) {
 	health := g.bareHealth()
 	health.Details = &api.Details{
 		StartedAt: g.startedAt, Capabilities: capabilities, Build: g.build, PID: os.Getpid(), OnDemand: g.OnDemand, Origin: g.origin,
-		ModelsLoaded: g.engines.Loaded(), VoiceClients: g.hub.census(g.floor.held()), Input: g.input.status(),
+		ModelsLoaded: g.engines.Loaded(), VoiceClients: g.hub.census(g.floor.held()), Input: g.input.status(), Busy: g.life.busy(),
 	}
 	if r.URL.Query().Get("brief") != "true" {
 		g.examine(health.Details, g.worldOf(r))

@@ -142,3 +142,9 @@ func (l *lifetime) endIfIdle() bool {
 	}
 	return idle
 }
+
+func (l *lifetime) busy() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.count > 0
+}

@@ -13,6 +13,8 @@ import (
 	"qwenaudio/internal/plain"
 )
 
+const trashName = ".qwenaudio-trash"
+
 // A Removal is what Remove did.
 type Removal struct {
 	Removed []string
@@ -123,7 +125,7 @@ func (r *Removal) delete(name string, folders ...string) (err error) {
 		}
 		found = true
 		// Out of the way first, so that being killed leaves no half of it in place.
-		trash := filepath.Join(filepath.Dir(filepath.Dir(folder)), ".qwenaudio-trash")
+		trash := filepath.Join(filepath.Dir(filepath.Dir(folder)), trashName)
 		err = errors.Join(err, os.RemoveAll(trash), os.Rename(folder, trash), os.RemoveAll(trash))
 	}
 	if found {

@@ -52,6 +52,7 @@ func (s *Store) Dir() string { return s.dir }
 func (s *Store) downloads() string   { return filepath.Join(s.dir, "downloads") }
 func (s *Store) converted() string   { return filepath.Join(s.dir, "converted") }
 func (s *Store) currentFile() string { return filepath.Join(s.dir, "current") }
+func (s *Store) lockFile() string    { return filepath.Join(s.dir, "lock") }
 func (s *Store) llms() ollama.Store  { return ollama.Store(filepath.Join(s.dir, "ollama")) }
 
 func (s *Store) engines() (sherpa, espeak, server engines.Engine) {
@@ -69,7 +70,7 @@ func (s *Store) lock(ctx context.Context, waiting func()) (unlock func(), err er
 	if err := os.MkdirAll(s.dir, safefile.DirMode); err != nil {
 		return nil, fmt.Errorf("create the model directory (QWEN_AUDIO_MODEL_DIR): %w", err)
 	}
-	lock := flock.New(filepath.Join(s.dir, "lock"))
+	lock := flock.New(s.lockFile())
 	if locked, _ := lock.TryLock(); !locked {
 		waiting()
 		if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
