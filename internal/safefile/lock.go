@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"qwenaudio/internal/proc"
 )
 
 // The Node edition's figures, which every program that shares a file must keep.
@@ -18,6 +20,9 @@ const (
 	lockRetry    = 10 * time.Millisecond
 	lockLifetime = 30 * time.Second
 )
+
+// lockGrace is how long a lock stands although its owner cannot be found, which may be in a container or yet to sign it.
+const lockGrace = time.Second
 
 // ErrBusy means that another program kept a file to itself for too long.
 var ErrBusy = errors.New("another program is changing it")
@@ -70,13 +75,27 @@ func tryLock(lock, token string) (bool, error) {
 // abandoned is false for a lock that has just gone: the next one there is somebody's live lock.
 func abandoned(lock string) bool {
 	info, err := os.Stat(lock)
-	return err == nil && time.Since(info.ModTime()) >= lockLifetime
+	if err != nil {
+		return false
+	}
+	age := time.Since(info.ModTime())
+	if age < lockGrace || age >= lockLifetime || !info.IsDir() {
+		return age >= lockLifetime
+	}
+	dead := !proc.Alive(ownerOf(lock).PID)
+	now, err := os.Stat(lock)
+	return dead && err == nil && now.ModTime().Equal(info.ModTime())
+}
+
+// ownerOf is blank for a lock that is not signed.
+func ownerOf(lock string) (owner lockOwner) {
+	content, _ := os.ReadFile(filepath.Join(lock, "owner.json"))
+	_ = json.Unmarshal(content, &owner)
+	return owner
 }
 
 func release(lock, token string) {
-	var owner lockOwner
-	content, _ := os.ReadFile(filepath.Join(lock, "owner.json"))
-	if json.Unmarshal(content, &owner) == nil && owner.Token == token {
+	if ownerOf(lock).Token == token {
 		discard(lock, "released."+token)
 	}
 }

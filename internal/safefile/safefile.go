@@ -4,6 +4,7 @@ package safefile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -73,11 +74,33 @@ func Ensure(path string, content []byte) error {
 }
 
 // Append adds content to the end of path in one write, creating the file if need be.
+// What a full disk took of it is taken back, unless another writer has added to that.
 func Append(path string, content []byte) (written int, err error) {
+	return appendTo(path, content, func(*os.File) error { return nil })
+}
+
+// AppendSynced is Append that returns once the content would outlast a power cut.
+func AppendSynced(path string, content []byte) error {
+	_, err := appendTo(path, content, (*os.File).Sync)
+	return err
+}
+
+func appendTo(path string, content []byte, settle func(*os.File) error) (written int, err error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, FileMode)
 	if err != nil {
 		return 0, err
 	}
-	written, err = file.Write(content)
+	if written, err = file.Write(content); err == nil {
+		err = settle(file)
+	}
+	if err != nil && written > 0 && takeBack(file, written) {
+		written = 0
+	}
 	return written, errors.Join(err, file.Close())
+}
+
+func takeBack(file *os.File, written int) bool {
+	end, _ := file.Seek(0, io.SeekCurrent)
+	info, err := file.Stat()
+	return err == nil && info.Size() == end && os.Truncate(file.Name(), end-int64(written)) == nil
 }

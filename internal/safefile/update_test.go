@@ -57,6 +57,15 @@ func TestALockIsWaitedForUntilItIsStale(t *testing.T) {
 	})
 }
 
+func TestTheLockOfAKilledWriterIsTakenOverWithinOneWait(t *testing.T) {
+	for _, owner := range []string{`{"token":"t","pid":2147483646}`, ""} {
+		path := filepath.Join(t.TempDir(), "F")
+		must(t, os.Mkdir(path+".lock", DirMode))
+		must(t, os.WriteFile(path+".lock/owner.json", []byte(owner), FileMode))
+		must(t, Update(path, 100, adding("a")))
+	}
+}
+
 func TestAnOlderReleasesLockFileIsTakenOver(t *testing.T) {
 	path, longAgo := filepath.Join(t.TempDir(), "F"), time.Now().Add(-time.Minute)
 	must(t, os.WriteFile(path+".lock", []byte("{}"), FileMode))
