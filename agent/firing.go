@@ -50,7 +50,7 @@ func (o *round) commit() {
 		return
 	}
 	if err := m.save(o.changed...); err != nil {
-		m.warn(fmt.Errorf("schedules that fired could not be saved: %w", err))
+		m.retrySaving(fmt.Errorf("schedules that fired could not be saved: %w", err), o.changed...)
 	}
 	for i, r := range o.changed {
 		for _, kind := range o.events[i] {

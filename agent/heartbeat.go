@@ -43,7 +43,7 @@ func (m *Manager) Beat(checklist string, client Client) (api.Task, error) {
 	}
 	if failed != nil {
 		r.Error = failed.Error()
-		m.finish(r, api.StatusFailed)
+		m.finishAnyway(r, api.StatusFailed)
 		return m.show(r), nil
 	}
 	m.tell(r, api.TaskAccepted)

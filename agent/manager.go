@@ -3,7 +3,6 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -16,9 +15,6 @@ import (
 	"qwenaudio/internal/approval"
 	"qwenaudio/internal/queue"
 )
-
-// foldDelay keeps the rewriting of tasks.json out of the way of the event that caused it.
-const foldDelay = 200 * time.Millisecond
 
 // Options are what a Manager needs of the gateway.
 type Options struct {
@@ -67,6 +63,11 @@ type Manager struct {
 	staying  bool
 	folding  *time.Timer
 	sweptAt  time.Time
+	// unsaved are the changed tasks that the disk has refused, which retrying offers it again.
+	unsaved  []*record
+	retrying *time.Timer
+	// refusing says that the store's warning is of a failed write, and ends with one that succeeds.
+	refusing bool
 	// broken is why the files may not be written.
 	broken error
 }
@@ -104,10 +105,12 @@ func (m *Manager) Close() {
 	m.runners.Wait()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.folding != nil {
-		m.folding.Stop()
+	for _, timer := range []*time.Timer{m.folding, m.retrying} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
-	if m.store.journalBytes > 0 || m.store.overwritten() {
+	if m.store.journalBytes > 0 || len(m.unsaved) > 0 || m.store.overwritten() {
 		m.fold()
 	}
 	m.broken = ErrStopping
@@ -136,25 +139,6 @@ func (m *Manager) Act(name string, action api.TaskAction, client Client) (api.Ta
 	return api.Task{}, fail(ErrRequest, "%.40q is not something that can be done to a task", action)
 }
 
-// commit stores a change, and then tells of it. The change stands even if the disk refuses.
-func (m *Manager) commit(r *record, kind api.Type) {
-	if err := m.save(r); err != nil {
-		m.warn(fmt.Errorf("task %d could not be saved: %w", r.Number, err))
-	}
-	m.tell(r, kind)
-}
-
-func (m *Manager) save(records ...*record) error {
-	if m.broken != nil {
-		return m.broken
-	}
-	err := m.store.put(records...)
-	if m.folding == nil {
-		m.folding = time.AfterFunc(foldDelay, m.tidy)
-	}
-	return err
-}
-
 func (m *Manager) tell(r *record, kind api.Type) {
 	task := m.show(r)
 	m.unread.note(task)
@@ -168,38 +152,5 @@ func (m *Manager) tellWatchers(event api.Event) {
 		if id == event.Task.ID {
 			events.Push(event)
 		}
-	}
-}
-
-func (m *Manager) warn(err error) {
-	m.state.Store(&api.Store{PersistenceEnabled: m.broken == nil, Warning: err.Error()})
-	m.Log.Warn("tasks.store_failed", "message", err)
-	m.Publish(api.Event{Type: api.Warning, Message: err.Error()})
-}
-
-// Store is the state of the tasks' files. It does not wait for them to be read.
-func (m *Manager) Store() api.Store {
-	if state := m.state.Load(); state != nil {
-		return *state
-	}
-	return api.Store{OK: true, PersistenceEnabled: true}
-}
-
-// tidy archives what is old, and folds the journal if that is due.
-func (m *Manager) tidy() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.folding = nil
-	if m.sweep() || m.store.due() {
-		m.fold()
-	}
-}
-
-func (m *Manager) fold() {
-	if m.broken != nil {
-		return
-	}
-	if err := m.store.fold(m.records, m.next); err != nil {
-		m.warn(fmt.Errorf("tasks could not be saved: %w", err))
 	}
 }

@@ -50,8 +50,28 @@ func (run *runner) run() {
 	}
 	status := run.outcome(stopReason, err)
 	r.Doing, r.ActiveAt = run.transcript.latest(r.StartedAt)
-	m.finish(r, status)
+	run.conclude(status)
 	m.Log.Info("task.ended", "taskId", r.ID, "status", status, "durationMs", r.ElapsedMs)
+}
+
+// conclude holds a result back until it is on disk, or the task is stopped. It needs m.mu, and lets go of that while it waits.
+func (run *runner) conclude(status api.TaskStatus) {
+	m := run.m
+	for run.ctx.Err() == nil {
+		err := m.finish(run.r, status)
+		if err == nil {
+			return
+		}
+		m.refused(err)
+		m.mu.Unlock()
+		select {
+		case <-time.After(saveRetry):
+		case <-run.ctx.Done():
+		}
+		run.saveWork()
+		m.mu.Lock()
+	}
+	m.finishAnyway(run.r, status)
 }
 
 // update changes the record under the lock.

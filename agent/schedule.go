@@ -66,7 +66,10 @@ func (m *Manager) schedule() {
 		switch {
 		case blocker == 0 && running < r.job.limit() && !m.reserved[r.tree()]:
 			running++
-			m.start(r)
+			if err := m.start(r); err != nil {
+				m.retrySaving(err)
+				return
+			}
 		case blocker != r.WaitsFor:
 			r.WaitsFor = blocker
 			m.tell(r, api.TaskUpdated)
@@ -107,34 +110,62 @@ func (m *Manager) queued(yield func(r *record, blocker int) bool) {
 	}
 }
 
-func (m *Manager) start(r *record) {
+// start runs nothing that the disk still has as queued, since a crash would then run it twice.
+func (m *Manager) start(r *record) error {
+	now := time.Now().UnixMilli()
+	err := m.attempt(r, func() {
+		r.Status, r.StartedAt, r.ActiveAt, r.WaitsFor, r.Mode = api.StatusRunning, now, now, 0, r.job.agent.Mode
+	})
+	if err != nil {
+		return err
+	}
 	for _, other := range m.active {
-		if other.Status != api.StatusQueued && other.tree() == r.tree() {
+		if other != r && other.Status != api.StatusQueued && other.tree() == r.tree() {
 			r.job.overlapped = r.ReadOnly
 			other.job.overlapped = other.ReadOnly
 		}
 	}
-	now := time.Now().UnixMilli()
-	r.Status, r.StartedAt, r.ActiveAt, r.WaitsFor, r.Mode = api.StatusRunning, now, now, 0, r.job.agent.Mode
-	m.commit(r, api.TaskRunning)
+	m.tell(r, api.TaskRunning)
 	m.runners.Go((&runner{m: m, r: r, job: r.job, task: *r}).run)
+	return nil
 }
 
-// finish ends an active or scheduled task.
-func (m *Manager) finish(r *record, status api.TaskStatus) {
+// finish ends an active or scheduled task, unless the disk refuses.
+func (m *Manager) finish(r *record, status api.TaskStatus) error {
+	err := m.attempt(r, func() { m.end(r, status) })
+	if err == nil {
+		m.retire(r)
+	}
+	return err
+}
+
+// finishAnyway is finish for a task that cannot wait for the disk.
+func (m *Manager) finishAnyway(r *record, status api.TaskStatus) {
+	if err := m.finish(r, status); err != nil {
+		m.end(r, status)
+		m.retrySaving(err, r)
+		m.retire(r)
+	}
+}
+
+func (m *Manager) end(r *record, status api.TaskStatus) {
 	r.end(status, time.Now())
+	if r.Base == "" && !slices.ContainsFunc(m.active, func(other *record) bool { return other != r && other.Worktree == r.Worktree }) {
+		r.Worktree = "" // it was never made
+	}
+}
+
+// retire tells of a task's end, and makes way for the next.
+func (m *Manager) retire(r *record) {
 	if j := r.job; j != nil {
 		j.cancel(nil)
 		defer close(j.done)
 		r.job, m.active = nil, slices.DeleteFunc(m.active, func(other *record) bool { return other == r })
 	}
-	if r.Base == "" && !slices.ContainsFunc(m.active, func(other *record) bool { return other.Worktree == r.Worktree }) {
-		r.Worktree = "" // it was never made
-	}
 	if r.Routine() {
-		m.commit(r, api.TaskUpdated)
+		m.tell(r, api.TaskUpdated)
 	} else {
-		m.commit(r, api.Type("task."+status))
+		m.tell(r, api.Type("task."+r.Status))
 	}
 	m.schedule()
 }
@@ -147,8 +178,8 @@ func (m *Manager) Cancel(ctx context.Context, name string) (api.Task, error) {
 		case r.Status.Ended():
 			return fail(ErrState, "task %d has already ended", r.Number)
 		case r.Status == api.StatusQueued || r.Status == api.StatusScheduled:
-			m.finish(r, api.StatusCancelled)
-			m.setAlarm()
+			defer m.setAlarm()
+			return m.finish(r, api.StatusCancelled)
 		case r.Status == api.StatusRunning:
 			r.Status = api.StatusCancelling
 			r.job.cancel(errCancelled)

@@ -120,9 +120,14 @@ func (s *store) put(records ...*record) error {
 		if err := r.encode(); err != nil {
 			return err
 		}
+	}
+	if err := appendLines(s.journal(), records...); err != nil {
+		return err
+	}
+	for _, r := range records {
 		s.journalBytes += len(r.stored)
 	}
-	return appendLines(s.journal(), records...)
+	return nil
 }
 
 // due reports whether the journal is worth folding.
@@ -184,12 +189,7 @@ func appendLines(path string, records ...*record) error {
 	if err := os.MkdirAll(filepath.Dir(path), safefile.DirMode); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, safefile.FileMode)
-	if err != nil {
-		return err
-	}
-	_, err = content.WriteTo(file)
-	return errors.Join(err, file.Sync(), file.Close())
+	return safefile.AppendSynced(path, content.Bytes())
 }
 
 // readLines passes over a torn line.

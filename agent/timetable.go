@@ -114,9 +114,10 @@ func (m *Manager) pause(name string, paused bool) (api.Task, error) {
 				return failure{ErrState, err.Error()}
 			}
 		}
-		r.Schedule = &s
-		m.commit(r, api.TaskUpdated)
-		return nil
+		if err = m.attempt(r, func() { r.Schedule = &s }); err == nil {
+			m.tell(r, api.TaskUpdated)
+		}
+		return err
 	})
 }
 

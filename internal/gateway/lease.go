@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -93,6 +94,14 @@ func (l *lease) claim(ctx context.Context) (err error) {
 		}
 		_ = os.Remove(l.path)
 	}
+	return unlessFull(err)
+}
+
+// unlessFull lets a gateway run on a full disk without gateway.lock: the Node edition cannot start there either.
+func unlessFull(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+		return nil
+	}
 	return err
 }
 
@@ -143,7 +152,7 @@ func (l *lease) encode() []byte {
 // ready publishes where the gateway answers; origin is empty with no TCP port.
 func (l *lease) ready(origin string) error {
 	l.record.State, l.record.Origin = "ready", origin
-	return safefile.Replace(l.path, l.encode())
+	return unlessFull(safefile.Replace(l.path, l.encode()))
 }
 
 func (l *lease) release() {
