@@ -24,6 +24,7 @@ func Run(ctx context.Context, o Options) error {
 	defer m.close()
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
 	defer forwardSuspend(ctx, program)()
+	defer guardTerminal()()
 	_, err = program.Run()
 	if m.restarting && err == nil {
 		return Restart{m.talk.Session(), m.talk.Draft()}
