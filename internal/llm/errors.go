@@ -18,8 +18,10 @@ import (
 // ErrNoTools marks a refusal to take tools. The same request may work without them.
 var ErrNoTools = errors.New("the model takes no tools")
 
+// ErrStalled marks a server that has sent nothing for minutes.
+var ErrStalled = errors.New("stopped answering")
+
 var (
-	errStalled    = errors.New("stopped answering")
 	errBrokeOff   = errors.New("broke off in the middle of its answer")
 	errNotAStream = errors.New("sent no chat completion stream (the base URL usually ends in /v1)")
 )
@@ -70,7 +72,7 @@ func (e Endpoint) explain(kind string, err error, withTools bool) error {
 		return fmt.Errorf("%s failed: %s", who, message)
 	case unreachable:
 		return fmt.Errorf("cannot reach %s: %w", who, failed.Err)
-	case errors.Is(err, errStalled) || errors.Is(err, errNotAStream):
+	case errors.Is(err, ErrStalled) || errors.Is(err, errNotAStream):
 		return fmt.Errorf("%s %w", who, err)
 	case errors.Is(err, errBrokeOff) || passing(err):
 		return fmt.Errorf("%s %w", who, errBrokeOff)

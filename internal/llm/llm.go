@@ -109,11 +109,11 @@ func (e Endpoint) Stream(ctx context.Context, request Request, write func(text s
 
 func (e Endpoint) attempt(ctx context.Context, request Request, reply *replyBuilder) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stalled := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
+	stalled := time.AfterFunc(stallLimit, func() { cancel(ErrStalled) })
 	defer func() {
 		stalled.Stop()
-		if err != nil && errors.Is(context.Cause(ctx), errStalled) {
-			err = errStalled
+		if err != nil && errors.Is(context.Cause(ctx), ErrStalled) {
+			err = ErrStalled
 		}
 		cancel(nil)
 	}()

@@ -27,8 +27,9 @@ const (
 type mind struct {
 	endpoint      llm.Endpoint
 	contextTokens int
-	ours          bool // in an Ollama that we started
-	onCPU         bool // as far as we know
+	ours          bool   // in an Ollama that we started
+	stop          func() // ends that Ollama, so that the next turn starts another
+	onCPU         bool   // as far as we know
 	thinks        bool
 	temperature   float32
 	callsTools    bool
@@ -60,6 +61,9 @@ func (m mind) answer(ctx context.Context, turn session.Turn, question string, do
 	wrote, usedIDs := false, map[string]bool{}
 	for round := range maxRounds {
 		reply, err := m.endpoint.Stream(ctx, request, write)
+		if errors.Is(err, llm.ErrStalled) && m.ours {
+			m.stop()
+		}
 		if errors.Is(err, llm.ErrNoTools) && round > 0 {
 			return false, errors.New(err.Error()) // tools have run, so the turn must not be taken again
 		} else if err != nil {

@@ -207,7 +207,7 @@ func (p parts) mind(ctx context.Context) (mind, error) {
 	}
 	ours := mind{
 		endpoint: server.endpoint, contextTokens: server.info.ContextTokens, pace: p.voice.engines.paceOf("", p.kit.LLM),
-		ours: true, onCPU: !server.info.OnGPU, thinks: server.info.Thinking, temperature: usualTemperature,
+		ours: true, stop: server.Close, onCPU: !server.info.OnGPU, thinks: server.info.Thinking, temperature: usualTemperature,
 	}
 	slow, refuses := ours.pace.verdict()
 	ours.slow, ours.callsTools = slow || ours.onCPU, server.info.Tools && !refuses
