@@ -39,6 +39,27 @@ bench:
 	go test -tags bench -p 1 -count 1 -timeout 60m -v ./internal/bench
 	go test -tags bench -count 1 -timeout 60m -v -run TestWordErrors ./internal/speech/...
 
+.PHONY: chaos soak fuzz vulncheck
+
+ROUNDS := 500
+SEED := 0
+chaos:
+	@scripts/packages build test
+	go test -tags bench -count 1 -timeout 2h -v -run 'TestNothingAcknowledged|TestHung' ./internal/chaos -rounds $(ROUNDS) -seed $(SEED)
+
+soak:
+	@scripts/packages build test
+	go test -tags bench -count 1 -timeout 1h -v -run TestSoak ./internal/chaos
+
+FUZZTIME := 15s
+fuzz:
+	@scripts/packages build
+	scripts/fuzz $(FUZZTIME)
+
+vulncheck:
+	@scripts/packages build
+	scripts/vulncheck
+
 # How well requests are understood, by the voice that the environment names (tiny by default).
 SETS := testdata/tuning.txt,testdata/held-out.txt
 eval:
