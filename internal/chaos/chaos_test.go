@@ -108,6 +108,7 @@ func (r *round) play(f fault) {
 	}
 	over.Store(true)
 	r.busy.Wait()
+	orphans(r.tui.Process.Pid)
 
 	if f.after != nil {
 		f.after(r)
