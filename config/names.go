@@ -118,8 +118,7 @@ func whyIdle(key string) string {
 		{"a Node edition setting with no effect here: conversations are stored on disk", "~SESSION_TTL_MS ~MAX_SESSIONS"},
 		{"a Node edition setting with no effect here: dsh itself speaks ACP", "DEEPSEEK_HARNESS_ACP_BIN"},
 		{"a Node edition setting with no effect here: put directions in ASSISTANT.md or USER.md", "~FRONTEND_PROMPT_DIR"},
-		{"a Node edition setting with no effect here: there is no such feature here", "~TUI_AUDIO_MODE " +
-			"QWEN_AUDIO_PREFERENCE_LEARNING QWEN_AUDIO_SESSION_DIGEST QWEN_AUDIO_DOMAIN_LIBRARY QWEN_AUDIO_NOTES_TOOL_ENABLED " +
+		{"a Node edition setting with no effect here: there is no such feature here", "QWEN_AUDIO_PREFERENCE_LEARNING QWEN_AUDIO_SESSION_DIGEST QWEN_AUDIO_DOMAIN_LIBRARY QWEN_AUDIO_NOTES_TOOL_ENABLED " +
 			"QWAUDIO_STATE_DIR QWAUDIO_CACHE_DIR QWAUDIO_WORKSPACE"},
 	} {
 		if slices.Contains(strings.Fields(strings.ReplaceAll(group.keys, "~", ourPrefix+"AGENT_")), key) {

@@ -120,7 +120,7 @@ var Sections = []Section{
 		LLMModel, LLMBaseURL, LLMKey, LLMContext, ModelDir, HubEndpoint, HubToken}},
 	{"Sound and keys", []*Setting{InputDevice, OutputDevice, MicWarm, TalkMode, Keys}},
 	{"Documents and conversations", []*Setting{AssistantPath, UserPath, MemoryPath, SessionID, StoreConversations}},
-	memorySection, recallSection, agentSection, taskSection, scheduleSection, newsSection, channelSection, searchSection, toolSection,
+	handsFreeSection, memorySection, recallSection, agentSection, taskSection, scheduleSection, newsSection, channelSection, searchSection, toolSection,
 	{"Gateway", []*Setting{Host, Port, AccessToken, AllowedOrigins, GatewayURL, ClientToken}},
 	{"Network", []*Setting{HTTPSProxy, HTTPProxy, NoProxy, CAFile, NodeCAFile}},
 	{"Logs", []*Setting{LogLevel, LogDir, LogMaxBytes, LogMaxFiles, LogFile, LogConsole}},

@@ -38,6 +38,10 @@ type toolRun struct {
 
 func (r reporter) Call(ctx context.Context, calls []Call) []Call {
 	started := make(chan []*toolRun, 1)
+	select {
+	case <-r.t.final:
+	case <-ctx.Done():
+	}
 	r.answer(func() {
 		var runs []*toolRun
 		for _, call := range calls {
@@ -154,7 +158,7 @@ func (s *Session) toolView(t *turn) *tools.Turn {
 	}
 	t.view = &tools.Turn{SessionID: s.journal.header.ID, TurnID: t.id, Words: t.awaitWords, Recent: s.past.recent(t.id, recentMessages)}
 	if t.notice == nil {
-		t.view.Began = t.began
+		t.view.Began, t.view.HandsFree = t.began, t.handsFree
 	}
 	for _, exchange := range s.past.exchanges {
 		for i, kept := range exchange.Attachments {

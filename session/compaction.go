@@ -35,6 +35,7 @@ const (
 // A summarising is a client's voice at work on a summary.
 type summarising struct {
 	purpose purpose
+	onSpare bool // the client's own voice is free meanwhile
 	cancel  context.CancelFunc
 	done    chan struct{}
 }
@@ -123,7 +124,7 @@ func (s *Session) summarise(client *Client, why purpose) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), summaryLimit)
 	earlier, lastRun := client.summarising.stop(), s.lastRun
-	work := &summarising{purpose: why, cancel: cancel, done: make(chan struct{})}
+	work := &summarising{purpose: why, onSpare: client.Continuous, cancel: cancel, done: make(chan struct{})}
 	client.summarising = work
 	request, clears := Turn{History: s.past.before(""), Text: assets.Prompt("summary")}, s.past.cleared
 	go func() {
@@ -133,7 +134,7 @@ func (s *Session) summarise(client *Client, why purpose) {
 		<-lastRun
 		request.Instructions, request.Tools = client.Instructions(), client.Tools(ctx)
 		voice := client.Voice
-		if client.Continuous {
+		if work.onSpare {
 			voice = client.SpareVoice()
 			defer voice.Close()
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -65,7 +66,7 @@ func (*notepad) Call(_ context.Context, calls []Call) []Call {
 func (n *notepad) Used(model string, tokens usage.Tokens) { n.used(model, tokens) }
 func (*notepad) SpeechBegan()                             {}
 func (*notepad) Draft(string)                             {}
-func (*notepad) SpeechEnded()                             {}
+func (*notepad) SpeechEnded(time.Duration)                {}
 func (*notepad) Heard(string)                             {}
 func (*notepad) Speak([]int16)                            {}
 func (*notepad) Warn(string)                              {}

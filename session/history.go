@@ -118,6 +118,13 @@ func (h *history) find(turnID string) *Exchange {
 	return nil
 }
 
+func (h *history) answerOf(turnID string) string {
+	if exchange := h.find(turnID); exchange != nil {
+		return exchange.Answer()
+	}
+	return ""
+}
+
 func (h *history) apply(change record) {
 	exchange := h.find(change.TurnID)
 	if exchange == nil {
@@ -160,6 +167,14 @@ func (h *history) apply(change record) {
 		exchange.Interrupted, exchange.Whole = false, true
 	case answerCut:
 		exchange.Interrupted, exchange.HeardMs, exchange.SoundMs = true, change.HeardMs, change.SoundMs
+	}
+}
+
+// withdraw takes out the last exchange, none of which has been stored, if it is this turn's.
+func (h *history) withdraw(turnID string) {
+	if last := len(h.exchanges) - 1; last >= h.folded && h.exchanges[last].TurnID == turnID {
+		h.exchanges = h.exchanges[:last]
+		delete(h.index, turnID)
 	}
 }
 

@@ -16,11 +16,7 @@ import (
 	"qwenaudio/internal/queue"
 )
 
-const (
-	// endOfSpeech is the pause that ends a turn in continuous audio.
-	endOfSpeech    = 800 * time.Millisecond
-	maxTurnIDBytes = 80
-)
+const maxTurnIDBytes = 80
 
 func (s *Session) newTurn(client *Client, event api.Event, attachments []Attachment) *turn {
 	id := event.TurnID
@@ -29,7 +25,7 @@ func (s *Session) newTurn(client *Client, event api.Event, attachments []Attachm
 	}
 	return &turn{
 		id: id, client: client, joined: client.joined, silent: event.Silent || client.Silent, attachments: attachments,
-		worded: make(chan struct{}), began: time.Now(), released: time.Now(),
+		worded: make(chan struct{}), final: alreadyClosed(), began: time.Now(), released: time.Now(),
 	}
 }
 
@@ -59,6 +55,7 @@ func (s *Session) startTyped(client *Client, event api.Event) {
 func (s *Session) makeWay() {
 	s.stopTurn()
 	s.stopSound()
+	s.finalise()
 }
 
 func (s *Session) ask(t *turn, text string) {
@@ -73,6 +70,7 @@ func (s *Session) stage(client *Client, event api.Event) {
 	if _, client.staged, err = unpack(event.Parts); err != nil {
 		client.Send(Failure(err, ""))
 	}
+	s.relisten(client)
 }
 
 func (s *Session) startRecording(client *Client, event api.Event) {
@@ -90,7 +88,9 @@ func (s *Session) startRecording(client *Client, event api.Event) {
 }
 
 func (s *Session) recordAfter(t *turn, earlier [][]int16) {
+	t.client.wake()
 	s.makeWay()
+	s.deafen(t.client)
 	s.listen(t, 0)
 	s.announce(t)
 	for _, pcm := range earlier {
@@ -104,26 +104,15 @@ func (s *Session) listen(t *turn, endAfter time.Duration) {
 }
 
 func (s *Session) appendAudio(client *Client, pcm []byte) {
-	if s.current == nil && client.Continuous {
-		s.listen(s.newTurn(client, api.Event{}, client.staged), endOfSpeech)
-	}
 	if len(client.halfSample) > 0 {
 		pcm = append(client.halfSample, pcm...)
 	}
 	client.halfSample = slices.Clone(pcm[len(pcm)&^1:])
-	if s.current.isFrom(client) && s.current.recording {
-		s.current.record(audio.Samples(pcm))
-	}
-}
-
-// closeMicrophone answers what was said so far, since the pause that would end it will never come.
-func (s *Session) closeMicrophone(client *Client) {
 	switch t := s.current; {
-	case !t.isFrom(client) || t.audio == nil:
-	case t.announced:
-		t.commit()
-	default:
-		s.stopTurn()
+	case t.isFrom(client) && t.recording && !t.handsFree:
+		t.record(audio.Samples(pcm))
+	case client.Continuous:
+		s.overhear(client, audio.Samples(pcm))
 	}
 }
 

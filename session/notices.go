@@ -18,6 +18,8 @@ type Notice struct {
 	// Say is what the user is to hear. If it is empty, the model words that.
 	Say    string
 	Silent bool
+	// Entire means that it has not reached the user unless all of it was heard.
+	Entire bool
 	// Ended, if set, is told how it went, on the session's goroutine.
 	Ended func(Delivery)
 
@@ -74,7 +76,7 @@ func (s *Session) giveNotice() {
 	}
 	// A turn that waits for approval makes way for the question. Its call waits on.
 	parked := s.current != nil && s.current.waitsForUser() && !s.current.silent && s.current.client.Receipts
-	if s.closing || s.sounding != nil || s.current != nil && s.current.announced && !parked {
+	if s.closing || s.userSpeaking() || s.sounding != nil || s.current != nil && s.current.announced && !parked {
 		return
 	}
 	for _, client := range s.clients {
@@ -103,6 +105,7 @@ func (s *Session) park() {
 		}
 		s.end(t, api.Cancelled)
 	}
+	s.finalise()
 }
 
 func (s *Session) startNotice(client *Client, notice *Notice) {
@@ -122,7 +125,7 @@ func (s *Session) startNotice(client *Client, notice *Notice) {
 func (s *Session) delivery(t *turn) Delivery {
 	exchange := s.past.find(t.id)
 	switch {
-	case exchange.Whole && !t.unplayed && (!exchange.Interrupted || 2*exchange.HeardMs >= exchange.SoundMs):
+	case exchange.Whole && !t.unplayed && (!exchange.Interrupted || !t.notice.Entire && 2*exchange.HeardMs >= exchange.SoundMs):
 		return Delivered
 	case s.current != nil && s.current.announced:
 		return Crowded

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"time"
+
 	"qwenaudio/audio"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/usage"
@@ -35,13 +37,20 @@ func (r reporter) Heard(text string) {
 		if r.s.current == r.t {
 			r.s.announce(r.t)
 		}
-		if !r.t.heard && (r.s.current == r.t || r.t.asked) {
+		if !r.t.heard && !r.t.reopened && (r.s.current == r.t || r.t.asked) {
 			r.s.hear(r.t, text)
 		}
 	})
 }
 
-func (r reporter) SpeechEnded() { r.do(r.t.commit) }
+func (r reporter) SpeechEnded(after time.Duration) {
+	r.do(func() {
+		if r.t.recording {
+			r.t.commit()
+			r.t.client.listening.endedAfter(after)
+		}
+	})
+}
 
 func (r reporter) Warn(message string) {
 	r.do(func() { r.s.broadcast(api.Event{Type: api.Warning, Message: message, TurnID: r.t.id}) })

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -39,8 +38,13 @@ type Client struct {
 	Silent bool
 	// Receipts means that the client tells what its speaker is doing.
 	Receipts bool
-	// Continuous clients stream their microphone without marking turns.
+	// Continuous clients stream their microphone without marking turns. Once joined, only the session's goroutine may look.
 	Continuous bool
+	// Recognise finds the words of a short clip on this machine, or says why it cannot. likely are words to expect.
+	Recognise func(ctx context.Context, pcm []int16, likely []string) (string, error)
+	// SleepAfter is the quiet spell after which a hands-free client sleeps, until one of the WakePhrases; 0 is never.
+	SleepAfter  time.Duration
+	WakePhrases []string
 	// Unstored clients' turns stay off the disk.
 	Unstored bool
 
@@ -53,6 +57,9 @@ type Client struct {
 	unavailable bool         // it was last told that its voice is
 	staged      []Attachment // for its next spoken turn
 	halfSample  []byte       // of audio that was split inside a sample
+	listening   *listening   // nil unless it is streaming
+	sleeps      bool         // it chose hands-free, and so knows how to wake
+	quiet       bool         // its hands-free turns are answered in text
 	failed      *turn        // its last turn, if that could be retried
 }
 
@@ -73,6 +80,7 @@ type Session struct {
 	current     *turn               // being heard or answered
 	sounding    *turn               // its speech may still be playing
 	silenced    *turn               // the last to be cut off, whose receipt may still come
+	unfinal     *turn               // hands-free, and open to more speech
 	noticed     *turn               // a Notice that is being given
 	awaiting    map[string]*toolRun // by the request that they wait on
 	closing     bool
@@ -99,6 +107,9 @@ func Open(dir, id string, desk *approval.Desk, log *slog.Logger) (*Session, erro
 		for step := range s.work.All(context.Background()) {
 			step()
 			s.giveNotice()
+			for _, client := range s.clients {
+				s.attend(client)
+			}
 			s.publishState()
 		}
 	}()
@@ -109,8 +120,7 @@ func Open(dir, id string, desk *approval.Desk, log *slog.Logger) (*Session, erro
 func (s *Session) Close() []Exchange {
 	s.work.Push(func() {
 		s.closing = true
-		s.stopTurn()
-		s.stopSound()
+		s.makeWay()
 	})
 	s.work.Close()
 	<-s.closed
@@ -160,6 +170,7 @@ func (s *Session) withdraw(client *Client) {
 	if s.sounding.isFrom(client) {
 		s.stopSound()
 	}
+	s.deafen(client)
 }
 
 // Handle acts on one event of a client. Events that do not concern a conversation are ignored.
@@ -179,7 +190,22 @@ func (s *Session) Handle(client *Client, event api.Event) {
 				s.stopTurn()
 			}
 		case api.InputMute:
-			s.closeMicrophone(client)
+			s.stopListening(client)
+		case api.HandsFreeOn:
+			client.Continuous, client.sleeps = true, true
+		case api.HandsFreeOff:
+			client.Continuous = false
+			client.wake()
+			s.stopListening(client)
+		case api.Sleep:
+			s.sleep(client)
+		case api.Wake:
+			client.wake()
+		case api.Presence:
+			if client.quiet != event.Silent {
+				client.quiet = event.Silent
+				s.relisten(client)
+			}
 		case api.InputMessage, api.TextMessage:
 			s.startTyped(client, event)
 		case api.InputParts:
@@ -234,6 +260,9 @@ func (s *Session) publishState() {
 
 // remember changes the history, and stores the change.
 func (s *Session) remember(t *turn, change record) {
+	if t.reopened {
+		return
+	}
 	change.TurnID = t.id
 	if change.Kind == userSaid || change.Kind == programSaid {
 		change.At = time.Now().UnixMilli()
@@ -243,14 +272,25 @@ func (s *Session) remember(t *turn, change record) {
 	}
 	var err error
 	change.Attachments, err = s.journal.keep(change.Attachments, !t.client.Unstored)
-	s.past.apply(change)
+	s.checkStored(t, err)
+	if s.past.apply(change); t == s.unfinal {
+		t.unstored = append(t.unstored, change)
+	} else {
+		s.store(t, change)
+	}
+}
+
+func (s *Session) store(t *turn, change record) {
 	if t.client.Unstored {
 		return
 	}
 	if !s.journal.started {
 		s.journal.header.Directory = t.client.Directory
 	}
-	err = errors.Join(err, s.journal.add(change))
+	s.checkStored(t, s.journal.add(change))
+}
+
+func (s *Session) checkStored(t *turn, err error) {
 	if err != nil && !s.storeFailed {
 		s.log.Error("conversation.store_failed", "message", err)
 		t.client.Send(api.Event{Type: api.Warning, Message: "this conversation is not being stored: " + err.Error()})

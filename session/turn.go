@@ -24,6 +24,12 @@ type turn struct {
 	joined   context.Context // ends when its client leaves
 	notice   *Notice         // nil if the user began it
 
+	// A hands-free turn's end is a guess. Until final closes, it can be reopened, no tool runs, and its records are held back.
+	handsFree bool
+	final     chan struct{}
+	reopened  bool
+	unstored  []record
+
 	tools       tools.Set // set before its voice runs
 	view        *tools.Turn
 	runs        []*toolRun
@@ -72,7 +78,7 @@ func (t *turn) event(event api.Event) api.Event {
 
 func (t *turn) record(pcm []int16) {
 	t.audio.Push(pcm)
-	if !t.client.Continuous {
+	if !t.handsFree {
 		t.unheard = append(t.unheard, pcm)
 	}
 	if t.samples += len(pcm); t.samples >= maxTurnSamples {
@@ -98,7 +104,7 @@ func (s *Session) announce(t *turn) {
 
 // show sends an event of a turn to those whom it concerns.
 func (s *Session) show(t *turn, event api.Event) {
-	if event.Dictate = t.dictated; t.dictated {
+	if event.Dictate, event.HandsFree = t.dictated, t.handsFree; t.dictated {
 		t.client.Send(event)
 	} else {
 		s.broadcast(event)
@@ -109,8 +115,8 @@ func (s *Session) show(t *turn, event api.Event) {
 func (s *Session) run(t *turn, request Turn) {
 	ctx, cancel := context.WithCancel(context.Background())
 	previous, summary, done := s.lastRun, s.lastRun, make(chan struct{})
-	if !t.client.Continuous {
-		summary = t.client.summarising.stop()
+	if work := t.client.summarising; work != nil && !work.onSpare {
+		summary = work.stop()
 	}
 	t.cancel, s.current, s.lastRun = cancel, t, done
 	request.ID, request.Silent, request.Reporter = t.id, t.silent, reporter{s, t}
@@ -122,6 +128,9 @@ func (s *Session) run(t *turn, request Turn) {
 		request.Audio = stream(ctx, t.audio)
 	}
 	request.HearOnly, request.Names = t.dictated, t.client.Names
+	if t.handsFree {
+		request.WakePhrases = t.client.WakePhrases
+	}
 	request.History = s.past.before(t.id)
 	go func() {
 		defer close(done)
@@ -241,13 +250,15 @@ func (s *Session) end(t *turn, reason string) {
 	if !t.announced {
 		return
 	}
-	if t.asked {
+	if t.reopened {
+		reason = api.Reopened
+	} else if t.asked {
 		reason = api.Untranscribed
 	}
-	if !t.heard {
+	if !t.heard || t.reopened {
 		s.show(t, api.Event{Type: api.TranscriptDiscard, Role: api.User, TurnID: t.id, Reason: reason})
 	}
-	if t.answering {
+	if t.answering && !t.reopened {
 		exchange := s.past.find(t.id)
 		s.broadcast(t.event(api.Event{Type: api.TranscriptFinal, Role: api.Assistant, Content: exchange.Answer(), Citations: exchange.Sources}))
 		s.broadcast(t.event(api.Event{Type: api.AudioDone}))

@@ -55,8 +55,10 @@ type Turn struct {
 	Attachments []Attachment
 	// Say, if set, is the answer. A voice that can says just that, and asks no model.
 	Say string
-	// EndAfter, if set, means that nobody will let go: this much silence after speech ends the turn.
+	// EndAfter, if set, means that nobody will let go: the voice ends the turn, after this much silence at most.
 	EndAfter time.Duration
+	// WakePhrases may open such a turn, and are no part of the question.
+	WakePhrases []string
 	// HearOnly asks for the words of Audio, and no answer. They are no part of the conversation.
 	HearOnly bool
 	// Names, if set, gives words that the user is likely to say and a recogniser to get wrong, the likeliest first.
@@ -75,15 +77,15 @@ type Turn struct {
 	Reporter
 }
 
-// A Reporter takes a turn's progress, from any goroutine. Only Call waits.
+// A Reporter takes a turn's progress, from any goroutine. Only Call waits, also for the turn to be final.
 // After an interruption, all is dropped but Heard, Used and a running call's result.
 type Reporter interface {
 	// SpeechBegan says that the user is speaking.
 	SpeechBegan()
 	// Draft is all that was heard so far; it replaces the last draft.
 	Draft(text string)
-	// SpeechEnded says that the voice has ended a turn that has EndAfter.
-	SpeechEnded()
+	// SpeechEnded says that the voice has ended a turn that has EndAfter, after so much of its audio; 0 is all.
+	SpeechEnded(after time.Duration)
 	// Heard is what the user said. It may come during the answer, or after Run has returned.
 	Heard(text string)
 	// Write adds to the answer on screen.

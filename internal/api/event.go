@@ -43,6 +43,12 @@ const (
 	// InputMute and InputUnmute close and open a microphone that streams. InputUnmute also does what Unmute does.
 	InputMute   Type = "input.mute"
 	InputUnmute Type = "input.unmute"
+	// HandsFreeOn makes a push-to-talk client's audio continuous, and lets it fall asleep; HandsFreeOff undoes that.
+	HandsFreeOn  Type = "handsfree.on"
+	HandsFreeOff Type = "handsfree.off"
+	// Sleep keeps continuous audio from the voice, until Wake, InputStart or a wake phrase.
+	Sleep Type = "sleep"
+	Wake  Type = "wake"
 	// Mute gives up the voice until Unmute, which takes it if it is free: Takeover.
 	Mute   Type = "mute"
 	Unmute Type = "unmute"
@@ -78,6 +84,11 @@ const (
 	TurnDone Type = "turn.done"
 	// PlaybackClear drops queued speech: Reason.
 	PlaybackClear Type = "playback.clear"
+	// PlaybackDuck asks for the speaker to be turned down while someone speaks over it, until PlaybackResume.
+	PlaybackDuck   Type = "playback.duck"
+	PlaybackResume Type = "playback.resume"
+	// HandsFreeState tells of falling asleep and of waking: State (Sleeping, Listening), and in Text the wake phrase, if one can be heard.
+	HandsFreeState Type = "handsfree.state"
 	// TranscriptDelta is text in progress: Role, Content, TurnID. The user's
 	// replaces the previous draft (Replace); the assistant's adds to it.
 	TranscriptDelta Type = "transcript.delta"
@@ -85,6 +96,7 @@ const (
 	// With a cloud voice the user's may come after the answer has begun, or even after TurnDone.
 	TranscriptFinal Type = "transcript.final"
 	// TranscriptDiscard withdraws the user's draft: TurnID, Reason (NoSpeech, Cancelled, Failed, Untranscribed).
+	// With Reopened it withdraws the whole turn, answer and all, and may come after TurnDone.
 	TranscriptDiscard Type = "transcript.discard"
 	// ResponseStarted and ResponseInterrupted frame an answer: ResponseID, TurnID, Origin.
 	ResponseStarted     Type = "response.started"
@@ -124,6 +136,8 @@ const (
 	Listening  = "listening"
 	Processing = "processing"
 	Speaking   = "speaking"
+
+	Sleeping = "sleeping"
 )
 
 // Values of Event.Reason.
@@ -132,6 +146,7 @@ const (
 	Cancelled        = "cancelled"
 	Failed           = "failed"
 	Untranscribed    = "untranscribed" // it was answered, but its words have not come
+	Reopened         = "reopened"      // the user went on, and the next turn has all of it
 	UserInterruption = "user_interruption"
 	InputSuspended   = "input_suspended"
 )
@@ -174,6 +189,7 @@ type Event struct {
 	Parts       []Part   `json:"parts,omitempty"`
 	Silent      bool     `json:"silent,omitempty"` // answer in text alone
 	Dictate     bool     `json:"dictate,omitempty"`
+	HandsFree   bool     `json:"handsFree,omitempty"` // no key began the turn
 	Role        Role     `json:"role,omitempty"`
 	Content     string   `json:"content,omitempty"`
 	Replace     bool     `json:"replace,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
@@ -72,6 +73,8 @@ func (p *peer) clerk(listener *news.Listener) *consent.Clerk {
 			}
 			return slices.DeleteFunc(requests, func(request api.Authorization) bool { return !answerable(request) })
 		},
+		// A script is put no questions.
+		Heard: func(id string, by time.Time) bool { return listener == nil || listener.Heard(id, by) },
 		Settle: func(ctx context.Context, turn *tools.Turn, id string, decision api.Decision) (string, error) {
 			return conversation.Outcome(ctx, turn, id, func() error {
 				_, err := desk.Settle(id, decision)

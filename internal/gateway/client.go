@@ -26,7 +26,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		}
 		p.send(event)
 		// With continuous audio, words that were heard are the only sign of the user.
-		if listener != nil && !hello.PushToTalk && event.Type == api.TranscriptFinal && event.Role == api.User {
+		if listener != nil && event.HandsFree && event.Type == api.TranscriptFinal && event.Role == api.User {
 			listener.Present()
 		}
 	}

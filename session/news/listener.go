@@ -14,6 +14,8 @@ const (
 	maxTries = 2
 	// maxResults is how many are told at once. Others are only counted, and stay unread.
 	maxResults = 3
+	// closingHush is the silence that a spoken sentence ends with.
+	closingHush = 300 * time.Millisecond
 )
 
 // A Conversation is what news needs of a session.
@@ -52,6 +54,7 @@ type Listener struct {
 	missed   bool           // there was news while the user was away
 	tries    map[string]int // in this visit, by task or request
 	asked    string         // the request that was last put to the user
+	heardAt  time.Time      // when all of that question had been heard; zero until then
 	dueAt    time.Time      // when a result that is held back may be told
 }
 
@@ -99,6 +102,17 @@ func (l *Listener) Asked() string {
 	return l.asked
 }
 
+// Heard reports whether the question about a request had finished playing by then. If not, it is put again.
+func (l *Listener) Heard(id string, by time.Time) bool {
+	l.announcer.mu.Lock()
+	defer l.announcer.mu.Unlock()
+	heard := l.asked == id && !l.heardAt.IsZero() && by.Add(closingHush).After(l.heardAt)
+	if !heard {
+		delete(l.tries, id)
+	}
+	return heard
+}
+
 func (l *Listener) away() bool { return time.Since(l.activeAt) >= l.AwayAfter }
 
 func (l *Listener) notify(event api.Event) {
@@ -126,8 +140,14 @@ func (l *Listener) Next(onlyQuestions bool) *session.Notice {
 		return nil
 	// One question at a time, so that a yes can mean only one thing.
 	case len(pending) > 0 && l.untold(pending[0].ID):
-		l.asked = pending[0].ID
-		return l.tell(l.words.ask(pending[0], l.Answerable(pending[0])), []string{l.asked}, func(string) {})
+		l.asked, l.heardAt = pending[0].ID, time.Time{}
+		question := l.words.ask(pending[0], l.Answerable(pending[0]))
+		question.Entire = true
+		return l.tell(question, []string{l.asked}, func(string) {
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			l.heardAt = time.Now()
+		})
 	case onlyQuestions:
 		return nil
 	}

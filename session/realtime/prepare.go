@@ -14,6 +14,9 @@ import (
 // longerThanAnyPause keeps a service that always detects from ending a turn while the key is held.
 const longerThanAnyPause = api.MaxTurnSeconds * time.Second
 
+// handsFreePause is short, since speech that resumes reopens the turn.
+const handsFreePause = 500 * time.Millisecond
+
 // prepare leaves the Voice with a link that is set up for the turn, and holds its history.
 func (t *turn) prepare(ctx context.Context) error {
 	v := t.voice
@@ -113,7 +116,7 @@ func joinSections(sections ...string) string {
 func (t *turn) endAfter(l *link) time.Duration {
 	switch {
 	case t.EndAfter > 0:
-		return t.EndAfter
+		return handsFreePause
 	case t.Audio == nil && !t.needsCarrier() && l.setup != nil:
 		return l.setup.endAfter // typing works in any mode
 	case l.service.AlwaysDetects:

@@ -182,7 +182,7 @@ func (t *turn) streamUntilPause(ctx context.Context, l *link) error {
 	}
 	if ended() {
 		t.recording.source, t.recording.pcm = nil, t.recording.pcm[:u.sent]
-		t.SpeechEnded()
+		t.SpeechEnded(0)
 		return nil
 	}
 	if err := t.shortenPause(ctx, l, began); err != nil {

@@ -56,9 +56,13 @@ func (t *turn) attempt(ctx context.Context) error {
 	}
 	l := t.voice.link
 	t.reply = newReply(ctx, t.held)
+	t.reply.muted = t.HearOnly // a service that always detects answers unasked
 	l.reporter, l.reply, l.hearing = t.Reporter, t.reply, nil
 	if err := t.ask(ctx, l); err != nil {
 		return err
+	}
+	if t.HearOnly {
+		return t.takeDictation(ctx, l)
 	}
 	if err := t.answer(ctx, l); err != nil {
 		return err
@@ -68,6 +72,21 @@ func (t *turn) attempt(ctx context.Context) error {
 	}
 	if t.reply.outcome.Status != "completed" || t.reply.calling() || l.speaking {
 		t.voice.hangUp()
+	}
+	return nil
+}
+
+// takeDictation waits for the words, and hangs up so that the service forgets them.
+func (t *turn) takeDictation(ctx context.Context, l *link) error {
+	words := l.hearing
+	if words.detected {
+		words.seal()
+	}
+	if err := l.await(ctx, l.patience.answer, func() bool { return words.told }); err != nil {
+		return err
+	}
+	if t.voice.hangUp(); words.text() == "" {
+		return session.ErrNoSpeech
 	}
 	return nil
 }

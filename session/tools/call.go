@@ -23,6 +23,8 @@ type Turn struct {
 	SessionID, TurnID string
 	// Began is when the user began it; zero if the program did.
 	Began time.Time
+	// HandsFree means that no key marked the words as meant for us.
+	HandsFree bool
 	// Words returns exactly what the user said or typed. It waits a moment for a transcript that is late.
 	Words func(ctx context.Context) string
 	// Recent is the last few messages before the turn, oldest first.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"time"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/approval"
@@ -17,6 +18,8 @@ import (
 type Clerk struct {
 	// Answerable lists the pending requests that this client's words may settle, the likeliest first.
 	Answerable func() []api.Authorization
+	// Heard reports whether the question about a request had finished playing by a time.
+	Heard func(id string, by time.Time) bool
 	// Settle decides a request. For one of the voice's own calls, it also returns that call's result.
 	Settle func(ctx context.Context, turn *tools.Turn, id string, decision api.Decision) (result string, err error)
 
@@ -62,6 +65,8 @@ func (c *Clerk) respond(ctx context.Context, call tools.Call) (any, error) {
 	decision := approval.Agree(call.Words(ctx), given.Decision)
 	// Words that began while another request was ahead of this one were meant for that.
 	early := call.Began.UnixMilli() < max(request.CreatedAt, request.FirstSince)
+	// With no key to show that the user meant it, a yes must follow the whole question.
+	early = early || call.HandsFree && decision != api.Reject && !c.Heard(request.ID, call.Began)
 	if call.Unprompted || early || decision == "" || !c.firstOfTurn(call.TurnID) {
 		return nil, tools.Errorf("invalid_permission_response", "The user has not clearly said so since the question. It is still pending: ask for a yes or a no.")
 	}
