@@ -24,11 +24,11 @@ type listening struct {
 	claimed int
 	// from and ended frame the last turn's audio, and answered is where its sound began.
 	from, ended, answered int
-	remark         remark
-	ducked         bool
-	asleep         bool
-	activeAt       time.Time
-	stalled        *time.Timer
+	remark                remark
+	ducked                bool
+	asleep                bool
+	activeAt              time.Time
+	stalled               *time.Timer
 }
 
 func length(samples int) time.Duration { return audio.Duration(samples, api.InputRate) }

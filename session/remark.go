@@ -15,14 +15,14 @@ const (
 	longestRemark = 3 * remarkStep
 	// recogniseLimit is how long a remark waits for its words, before it is judged by its sound.
 	recogniseLimit = 2 * time.Second
-	wakeLimit = 10 * time.Second
+	wakeLimit      = 10 * time.Second
 )
 
 // A remark is speech over an answer, or to a sleeping client, that may or may not be meant as a turn.
 type remark struct {
-	heeded bool // there is one
+	heeded bool  // there is one
 	across *turn // the answer that was playing meanwhile, if any
-	heard  int  // how far it has been listened to
+	heard  int   // how far it has been listened to
 	cancel context.CancelFunc
 }
 
@@ -129,4 +129,3 @@ func (s *Session) conclude(client *Client, speech ear.Span, meant meaning) {
 		s.announce(s.current)
 	}
 }
-

@@ -100,6 +100,9 @@ func (d *fakeDevices) StopRecording(done func()) {
 
 func (d *fakeDevices) EndWarmth() { d.change(func() { d.status.Mic = audio.MicClosed }) }
 
+func (d *fakeDevices) Listen(_ audio.Duplex, sink func([]int16)) { d.Record(sink) }
+
+func (d *fakeDevices) Duck(bool)     {}
 func (d *fakeDevices) Prime()        {}
 func (d *fakeDevices) Finish(string) {}
 

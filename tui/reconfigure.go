@@ -82,6 +82,9 @@ func (m *root) adopt(o Options) tea.Cmd {
 	} else if m.pickedSet != "" {
 		o.Choice.Set, o.Hello = m.pickedSet, o.UseSet(m.pickedSet)
 	}
+	if o.AudioMode != m.options.AudioMode {
+		m.talk.UseAudioMode(o.AudioMode)
+	}
 	m.options = o
 	m.talk.Reconfigure(o.Hello, mode)
 	return m.tell(widget.Reconfigured{})

@@ -81,6 +81,7 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 		Context: ctx, Gateway: o.Gateway, Language: o.Language,
 		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
 	})
+	m.talk.UseAudioMode(o.AudioMode)
 	m.place, m.page = m.talk, m.talk
 	m.mount()
 	m.welcome(mode)
@@ -108,6 +109,7 @@ func (m *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		monitor.Observe(msg)
 	}
 	cmd := m.route(msg)
+	m.talk.Overhear(m.firstRun() == nil)
 	return m, tea.Batch(cmd, m.talk.Schedule(), m.tasks.Schedule(), m.dialog.Schedule())
 }
 

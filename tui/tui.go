@@ -77,6 +77,7 @@ type Options struct {
 	Language  string // of the interface: "zh" or a Chinese locale, and otherwise English
 	Directory string // as the header shows it
 	TalkMode  string // see CheckTalkMode
+	AudioMode string // see config.AudioMode
 	Keys      string // see CheckKeys
 }
 

@@ -31,9 +31,14 @@ func tuiCommand(flags *pflag.FlagSet) action {
 	var where connectionFlags
 	where.define(flags)
 	takeover := flags.Bool("takeover", false, "take the voice from another client at once")
+	var chosen settingFlags
+	chosen.add(flags, config.AudioMode, "audio-mode", "open hands-free; `MODE` is half, full or auto")
 	return func(ctx context.Context, _ []string) error {
 		settings, err := openConfig()
 		if err != nil {
+			return err
+		}
+		if err := chosen.apply(settings); err != nil {
 			return err
 		}
 		c, err := where.resolve(settings)
@@ -134,7 +139,7 @@ func screenOptions(c connection, settings *config.Config, home screenHome, log *
 		},
 		SessionID: c.sessionID, NewSessionID: newSessionID, Hello: c.hello, Devices: home.devices, Gateway: c.gateway,
 		Language: c.hello.Locale, Directory: cmp.Or(c.gateway.Place, theme.Path(c.hello.WorkingDirectory)),
-		TalkMode: values.Get(config.TalkMode), Keys: values.Get(config.Keys),
+		TalkMode: values.Get(config.TalkMode), AudioMode: values.Get(config.AudioMode), Keys: values.Get(config.Keys),
 		Config: settings, Home: home,
 		Reconfigure: func(changed *config.Config) tui.Options {
 			next := c

@@ -50,13 +50,16 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 				send(api.Event{Type: api.Warning, Message: "the summary is not in today's note: " + err.Error()})
 			}
 		},
-		Used:       g.recordUsage("voice", w.settings.Provider()),
-		Sounded:    g.recordSpeech(w.settings.Provider()),
-		Directory:  w.directory,
-		Silent:     !hello.WantsSpeech(),
-		Receipts:   !hello.NoDevice,
-		Continuous: !hello.PushToTalk && (hello.SendsSpeech() || hello.WantsSpeech()),
-		Unstored:   !w.settings.On(config.StoreConversations),
+		Used:        g.recordUsage("voice", w.settings.Provider()),
+		Sounded:     g.recordSpeech(w.settings.Provider()),
+		Directory:   w.directory,
+		Recognise:   p.recogniser.Recognise,
+		SleepAfter:  w.settings.Millis(config.SleepAfter),
+		WakePhrases: w.settings.WakePhrases(),
+		Silent:      !hello.WantsSpeech(),
+		Receipts:    !hello.NoDevice,
+		Continuous:  !hello.PushToTalk && (hello.SendsSpeech() || hello.WantsSpeech()),
+		Unstored:    !w.settings.On(config.StoreConversations),
 	}
 	if p.noConsent {
 		client.Tools = func(ctx context.Context) tools.Set { return g.tools(ctx, w) }

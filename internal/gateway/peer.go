@@ -11,6 +11,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/models"
 	"qwenaudio/session"
+	"qwenaudio/session/local"
 	"qwenaudio/session/news"
 )
 
@@ -35,8 +36,10 @@ type peer struct {
 	client    *session.Client
 	contender *contender     // nil if the voice is no concern of its
 	listener  *news.Listener // nil if it is a script
-	micClosed bool
-	cancel    context.CancelFunc
+	// recogniser hears remarks and the wake phrase, whichever voice answers.
+	recogniser *local.Voice
+	micClosed  bool
+	cancel     context.CancelFunc
 }
 
 type voiceLink struct{ provider, state string }
@@ -77,7 +80,7 @@ func (p *peer) handle(event api.Event) {
 	case api.Presence:
 		p.listener.SetSilent(event.Silent)
 		p.listener.Present()
-	case api.InputStart, api.InputCommit, api.InputMessage, api.TextMessage, api.Interrupt, api.Unmute, api.InputUnmute:
+	case api.InputStart, api.InputCommit, api.InputMessage, api.TextMessage, api.Interrupt, api.Unmute, api.InputUnmute, api.Wake:
 		p.listener.Present()
 	}
 }
@@ -137,6 +140,7 @@ func (p *peer) connect(hello *api.Hello) {
 	if !hello.NoDevice {
 		p.listener = p.listen()
 	}
+	p.recogniser = local.New(g.engines, p.world.settings, p.world.locale)
 	client = p.newClient(hello)
 	p.client = client
 	if p.contender != nil {
@@ -169,6 +173,7 @@ func (p *peer) disconnect() {
 		return
 	}
 	p.cancel()
+	p.recogniser.Close()
 	p.gateway.hub.leave(p)
 	voice, free := p.client.Voice, p.session.Leave(p.client)
 	if p.listener != nil {

@@ -3,9 +3,12 @@ package local
 import (
 	"context"
 	"errors"
+	"slices"
+	"sync"
 
 	"qwenaudio/internal/speech"
 	"qwenaudio/session"
+	"qwenaudio/session/ear"
 )
 
 // workerDied marks a recording that the speech worker did not survive.
@@ -69,6 +72,9 @@ func (t *tape) play(ctx context.Context) (audio <-chan []int16, stop func()) {
 // starts on the words so far, so that if they were the last, the answer is under
 // way by the time the key is up. Another's endpoint gets nothing until then.
 func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) error {
+	// A hands-free turn may wait minutes for speech, and background work need not.
+	hold, release := sync.OnceValue(p.voice.engines.precedence.foreground), func() {}
+	defer func() { release() }()
 	go func() {
 		if mind, err := p.mind(ctx); err == nil && !turn.HearOnly {
 			p.readAhead(ctx, mind, turn)
@@ -86,14 +92,16 @@ func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) e
 		names = turn.Names()
 	}
 	text, err := engine.Hear(ctx, audio, speech.HearOptions{
-		Names:    names,
+		Names:    slices.Concat(turn.WakePhrases, names),
 		EndAfter: turn.EndAfter,
+		Ended:    turn.SpeechEnded,
 		Speech: func() {
 			early.abandon()
-			early = nil
+			early, release = nil, hold()
 			turn.SpeechBegan()
 		},
 		Draft: func(text string, settled bool) {
+			text, _ = ear.AfterWake(turn.WakePhrases, text)
 			turn.Draft(text)
 			if settled && text != "" && p.server != nil && !turn.HearOnly && !early.answers(text) {
 				early.abandon()
@@ -107,7 +115,7 @@ func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) e
 	case err != nil:
 		return err
 	}
-	if text == "" {
+	if text, _ = ear.AfterWake(turn.WakePhrases, text); text == "" {
 		return session.ErrNoSpeech
 	}
 	if turn.Heard(text); turn.HearOnly {

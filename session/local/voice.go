@@ -113,7 +113,7 @@ func (v *Voice) Run(ctx context.Context, turn session.Turn) error {
 	if turn.Background && parts.server != nil {
 		return v.engines.precedence.background(ctx, answer)
 	}
-	if turn.EndAfter == 0 && !turn.Background { // continuous audio is always in a turn
+	if turn.EndAfter == 0 && !turn.Background {
 		defer v.engines.precedence.foreground()()
 	}
 	if turn.Audio == nil {
@@ -174,7 +174,9 @@ func (v *Voice) resolve() (models.Kit, error) {
 	if v.kit != nil {
 		return *v.kit, nil
 	}
-	kit, err := Store(v.settings, io.Discard).Resolve(Choice(v.settings, v.locale))
+	choice := Choice(v.settings, v.locale)
+	choice.HearOnly = v.settings.Provider() != config.Local
+	kit, err := Store(v.settings, io.Discard).Resolve(choice)
 	if errors.Is(err, models.ErrMissing) {
 		return kit, &session.CodedError{Code: api.ModelsMissing, Err: err}
 	}
@@ -182,6 +184,9 @@ func (v *Voice) resolve() (models.Kit, error) {
 		return kit, err
 	}
 	kit.Speech.Language = cmp.Or(v.settings.Get(config.LocalLanguage), kit.Speech.Language)
+	if choice.HearOnly {
+		kit.Speech = kit.Speech.RecognizerOnly()
+	}
 	kit.Ollama.ContextTokens, kit.Ollama.Log = v.settings.Int(config.LLMContext), nil
 	if kit.Speech.Embedder != "" { // otherwise a pull may yet bring it
 		v.kit = &kit

@@ -16,6 +16,7 @@ const (
 	QuietCommand     = "quiet"
 	MuteCommand      = "mute"
 	DictateCommand   = "dictate"
+	HandsFreeCommand = "handsfree"
 	NewCommand       = "new"
 	ResumeCommand    = "resume"
 	ClearCommand     = "clear"
@@ -40,6 +41,7 @@ func Commands() []Command {
 		{Name: QuietCommand},
 		{Name: MuteCommand, Aliases: []string{"m"}},
 		{Name: DictateCommand},
+		{Name: HandsFreeCommand},
 		{Name: NewCommand},
 		{Name: ResumeCommand},
 		{Name: CopyCommand},

@@ -3,6 +3,7 @@ package keys
 // The actions of the Talk view's draft, tasks and sources.
 const (
 	Dictate     Action = "dictate"
+	HandsFree   Action = "handsfree"
 	CancelNew   Action = "cancel_task"
 	RunNow      Action = "run_now"
 	ShowSources Action = "sources"
@@ -14,6 +15,7 @@ const (
 func talkBindings() Table {
 	return Table{
 		{Dictate, []string{"ctrl+o", "f3"}},
+		{HandsFree, []string{"ctrl+t", "f4"}},
 		{CancelNew, []string{"ctrl+x"}},
 		{RunNow, []string{"ctrl+g"}},
 		{ShowSources, []string{"ctrl+l"}},

@@ -60,6 +60,8 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 		m.toggle(&m.muted, m.text.Talk.Muted, m.text.Talk.Unmuted)
 	case keys.DictateCommand:
 		return m.latch(true)
+	case keys.HandsFreeCommand:
+		m.switchHandsFree()
 	case keys.NewCommand:
 		return m.startOver()
 	case keys.ResumeCommand:

@@ -41,6 +41,7 @@ func (m *Model) hear(item tea.Msg) tea.Cmd {
 		if m.followDictation(item) {
 			return nil
 		}
+		m.followHandsFree(item)
 		m.followTurn(item)
 		return tea.Batch(m.followWork(item), m.followVoice(item))
 	}
@@ -151,8 +152,11 @@ func (m *Model) noWords(e api.Event) {
 		}
 		return
 	}
+	if e.Reason == api.Reopened {
+		m.transcript.Withdraw(e.TurnID)
+	}
 	m.transcript.Discard(e.TurnID)
-	if e.Reason == api.NoSpeech && e.TurnID == m.turn {
+	if e.Reason == api.NoSpeech && !e.HandsFree && e.TurnID == m.turn {
 		m.warn(m.text.Talk.NoSpeech)
 	}
 }

@@ -53,6 +53,10 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 		m.transcript.Follow()
 	case keys.Copy:
 		return m.copyAnswer()
+	case keys.HandsFree:
+		if !key.IsRepeat {
+			m.switchHandsFree()
+		}
 	case keys.ShowSources:
 		m.browse()
 	case keys.CancelNew, keys.RunNow:

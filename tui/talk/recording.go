@@ -54,6 +54,11 @@ func (m *Model) obey(action ptt.Action) tea.Cmd {
 
 func (m *Model) record() tea.Cmd {
 	m.line.Silence()
+	// The key that wakes it has no recording to end, and speech will be heard anyway.
+	if m.rouse() && !m.recording.dictates {
+		m.talkKey.Stop()
+		return nil
+	}
 	if m.muted {
 		m.warn(m.text.Talk.Muted)
 	} else if m.suspendedBy != "" {
@@ -118,12 +123,12 @@ func (m *Model) expireTalkKey(now time.Time) tea.Cmd {
 // sampleMicrophone moves the level meter on by one bar.
 func (m *Model) sampleMicrophone() {
 	r := &m.recording
-	if !m.talkKey.Recording() {
+	if !m.talkKey.Recording() && !m.overhearing() {
 		return
 	}
 	copy(r.levels[:], r.levels[1:])
 	r.levels[meterBars-1] = m.sound.Level
-	if m.micMissing() && time.Since(r.began) >= deviceSearch {
+	if m.talkKey.Recording() && m.micMissing() && time.Since(r.began) >= deviceSearch {
 		m.talkKey.Stop()
 		m.giveUpOnMicrophone()
 	}
@@ -143,6 +148,9 @@ func (m *Model) soundChanged() {
 	m.recording.heard = m.recording.heard || m.sound.Mic == audio.MicOpen
 	m.reportFault(audio.Input, before.Input, m.sound.Input)
 	m.reportFault(audio.Output, before.Output, m.sound.Output)
+	if m.sound.EchoUncontrolled && !before.EchoUncontrolled {
+		m.transcript.Note(m.words.HandsFree.Echo)
+	}
 	if m.sound.Headset && !m.toldOfHeadset {
 		m.toldOfHeadset = true
 		m.transcript.Note(m.text.Faults.Headset)

@@ -47,6 +47,8 @@ func (m *Model) activity() activity {
 		return waking
 	case m.sound.Playing != "":
 		return speaking
+	case m.overhearing():
+		return listening
 	case m.link == unreachable:
 		return offline
 	case m.link != connected || m.voice.State == "":
@@ -91,6 +93,9 @@ func (m *Model) conversationState(talkKey string) []string {
 	switch m.activity() {
 	case listening:
 		label := t.Live.Render(theme.Bars(m.recording.levels[:])) + " " + t.Live.Bold(true).Render(listens)
+		if !m.talkKey.Recording() {
+			return []string{label}
+		}
 		return []string{label, hint(finish[string(m.talkKey.Gesture())]), t.Muted.Render(theme.Clock(time.Since(m.recording.began)))}
 	case waking:
 		return []string{spin(text.Waking), hint(finish[string(m.talkKey.Gesture())])}
@@ -108,6 +113,9 @@ func (m *Model) conversationState(talkKey string) []string {
 		return []string{spin(pick(m.answering, text.Answering, waits))}
 	case voiceBusy:
 		return []string{t.Warning.Render("○ " + fmt.Sprintf(text.Busy, m.holder)), hint(text.Take)}
+	}
+	if m.handsFree.on {
+		return m.restingHandsFree(hint)
 	}
 	return []string{t.Good.Render("● ") + text.Ready, hint(text.Invite[string(m.options.Mode)])}
 }
@@ -146,6 +154,7 @@ func (m *Model) deviceState() string {
 	return t.Dot(
 		flag(unlinked, pick(m.wasReady, text.Reconnecting, text.Connecting)),
 		flag(m.quiet, text.Quiet),
+		flag(m.halfDuplex(), m.words.HandsFree.Half),
 		flag(m.sound.Output.Fault.Unusable() && !m.quiet, text.NoSpeaker),
 		flag(m.muted, text.MicMuted),
 		flag(m.suspendedBy != "", text.MicSuspended),
@@ -164,7 +173,7 @@ func (m *Model) micState() (lipgloss.Style, string) {
 		return t.Danger, "● " + text.MicSilent
 	case m.sound.Mic == audio.MicWaking:
 		return t.Warning, "◌ " + text.MicWaking
-	case m.talkKey.Recording():
+	case m.talkKey.Recording() || m.handsFree.open:
 		return t.Live, "● " + text.MicOpen
 	}
 	return t.Warning, "● " + text.MicWarm

@@ -93,6 +93,7 @@ type Model struct {
 	talkKey       *ptt.Machine
 	recording     recording
 	dictation     dictation
+	handsFree     handsFree
 	sound         audio.Status
 	toldOfHeadset bool
 	quiet         bool
@@ -182,4 +183,5 @@ func (m *Model) Note(text string) { m.transcript.Note(lang.Text(text)) }
 func (m *Model) Pause() {
 	m.line.Silence()
 	m.discard()
+	m.doze()
 }

@@ -146,6 +146,7 @@ func (m *Model) Hints() []keys.Hint {
 		offer(m.transcript.LastAnswer() != "", keys.Copy, text.Copy)
 		offer(true, keys.Quit, pick(typing, text.Clear, text.Quit))
 		offer(m.canTalk(), keys.Dictate, m.words.Dictate)
+		offer(m.canTalk(), keys.HandsFree, pick(m.handsFree.on, m.words.HandsFree.Leave, m.words.HandsFree.Ready))
 	}
 	return hints
 }

@@ -1,8 +1,9 @@
 package talk
 
-// words are those of dictation. Some are formats for package fmt.
+// words are those of dictation and hands-free. Some are formats for package fmt.
 type words struct {
 	Dictate, Dictating, Transcribing string
 	Finish                           map[string]string
 	EndFirst, WordsDue, TooLong      string
+	HandsFree                        struct{ On, Off, Ready, Leave, Invite, Asleep, Wake, WakeByKey, Half, Echo string }
 }

@@ -119,6 +119,18 @@ func (t *Transcript) Untranscribed(turn string) {
 func (t *Transcript) Discard(turn string) {
 	id := messageID{turn, api.User}
 	if e, ok := t.messages[id]; ok && e.growing {
+		t.remove(id)
+	}
+}
+
+// Withdraw takes away a turn's question and answer.
+func (t *Transcript) Withdraw(turn string) {
+	t.remove(messageID{turn, api.User})
+	t.remove(messageID{turn, api.Assistant})
+}
+
+func (t *Transcript) remove(id messageID) {
+	if e, ok := t.messages[id]; ok {
 		delete(t.messages, id)
 		t.entries = slices.DeleteFunc(t.entries, func(other *entry) bool { return other == e })
 	}

@@ -67,6 +67,8 @@ type Line struct {
 	unprompted string // the last turn that no user began
 	cancelled  string // the last response that was reported as cut short
 	quiet      bool
+	ear        Ear
+	streaming  bool // the microphone's audio, outside any recording
 	presentAt  time.Time
 }
 
@@ -134,7 +136,15 @@ func (l *Line) Greet(hello api.Hello) {
 	l.greet()
 }
 
-func (l *Line) greet() { l.sendNow(api.Event{Type: api.Connect, Hello: new(l.hello)}) }
+func (l *Line) greet() {
+	l.sendNow(api.Event{Type: api.Connect, Hello: new(l.hello)})
+	if l.quiet {
+		l.sendPresence()
+	}
+	if l.ear.Open {
+		l.sendEar()
+	}
+}
 
 func (l *Line) stayConnected(ctx context.Context, sessionID string) {
 	for wait := firstRetry; ctx.Err() == nil; wait = min(2*wait, lastRetry) {
@@ -167,6 +177,7 @@ func (l *Line) serve(ctx context.Context, link Link) {
 	l.whileOpen(ctx, func() {
 		l.link = nil
 		l.finishSpeech()
+		l.devices.Duck(false)
 		l.news.Push(Dropped{l.recording})
 	})
 }
@@ -183,9 +194,6 @@ func (l *Line) whileOpen(ctx context.Context, f func()) {
 func (l *Line) attach(link Link) {
 	l.link, l.unanswered = link, ""
 	l.greet()
-	if l.quiet {
-		l.sendPresence()
-	}
 	backlog := l.backlog
 	l.backlog = nil
 	for _, event := range backlog {

@@ -13,11 +13,13 @@ import (
 // Devices is what the screen needs of *audio.Devices. No method blocks.
 type Devices interface {
 	Record(sink func(pcm []int16))
+	Listen(mode audio.Duplex, sink func(pcm []int16))
 	StopRecording(done func())
 	EndWarmth()
 	Prime()
 	Play(id string, pcm []int16)
 	Finish(id string)
+	Duck(on bool)
 	Silence() (id string, played time.Duration)
 	Status() audio.Status
 	Changed() <-chan struct{}
@@ -42,6 +44,9 @@ func (l *Line) receive(event api.Event) {
 	case api.PlaybackClear:
 		// Not silence: this may be the echo of the turn that is now audible.
 		l.cutSpeech()
+	case api.PlaybackDuck, api.PlaybackResume:
+		l.devices.Duck(event.Type == api.PlaybackDuck)
+		return
 	case api.VoiceDeactivated:
 		l.silence()
 	}

@@ -51,6 +51,7 @@ func (l *Line) record(start api.Event, awaitsFiles bool) string {
 	defer l.mu.Unlock()
 	turn := l.begin(start.Silent)
 	start.TurnID, l.recording, l.held = turn, turn, heldTurn{turn: turn}
+	l.streaming = false
 	l.send(start)
 	if !awaitsFiles {
 		l.release(nil)
@@ -109,9 +110,11 @@ func (l *Line) Commit(turn string) {
 
 // Discard throws the recording away.
 func (l *Line) Discard() {
-	l.devices.StopRecording(nil)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if !l.streaming {
+		l.devices.StopRecording(nil)
+	}
 	l.endRecording(api.InputCancel)
 	l.held = heldTurn{}
 }
@@ -138,6 +141,14 @@ func (l *Line) endRecording(how api.Type) {
 }
 
 func (l *Line) whileRecording(turn string, f func()) {
+	l.onSoundThread(func() {
+		if l.recording == turn {
+			f()
+		}
+	})
+}
+
+func (l *Line) onSoundThread(f func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			l.news.Push(Panic(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
@@ -145,7 +156,5 @@ func (l *Line) whileRecording(turn string, f func()) {
 	}()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.recording == turn {
-		f()
-	}
+	f()
 }

@@ -37,15 +37,16 @@ func (l *Line) sendPresence() {
 	l.sendNow(api.Event{Type: api.Presence, Silent: l.quiet})
 }
 
-// admit makes an unprompted turn audible, unless a turn of ours has crossed it on the wire.
+// admit makes a turn that the gateway began audible, unless a turn of ours has crossed it on the wire.
 func (l *Line) admit(e api.Event) {
 	if e.TurnID == l.unanswered {
 		l.unanswered = ""
 	}
-	if !Unprompted(e) {
+	if Unprompted(e) {
+		l.unprompted = e.TurnID
+	} else if e.Type != api.TurnStarted || !e.HandsFree {
 		return
 	}
-	l.unprompted = e.TurnID
 	if !l.quiet && l.recording == "" && l.held.turn == "" && l.unanswered == "" {
 		l.audible = e.TurnID
 	}

@@ -1,0 +1,248 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"qwenaudio/audio"
+	"qwenaudio/internal/api"
+	"qwenaudio/internal/testkit"
+	"qwenaudio/session/tools"
+)
+
+// A talker is a hands-free user. Whatever they say sounds the same, and the recogniser hears what the test gives it.
+type talker struct {
+	*user
+	speech []int16
+	heard  string
+	deaf   error
+}
+
+func talkHandsFree(t *testing.T, story func(k *talker)) {
+	speech := testkit.Speech(t, "question.wav")
+	talk(t, func(u *user) {
+		k := &talker{user: u, speech: speech}
+		u.client.SleepAfter, u.client.WakePhrases = time.Minute, []string{"Hey Qwen"}
+		u.client.Recognise = func(context.Context, []int16, []string) (string, error) { return k.heard, k.deaf }
+		u.send(api.Event{Type: api.HandsFreeOn})
+		story(k)
+	})
+}
+
+func (k *talker) stream(pcm []int16) {
+	for chunk := range slices.Chunk(pcm, api.InputRate/50) {
+		time.Sleep(length(len(chunk)))
+		k.send(api.Event{Type: api.AudioAppend, Audio: audio.Bytes(chunk)})
+		synctest.Wait()
+	}
+}
+
+func (k *talker) pause(d time.Duration) { k.stream(make([]int16, audio.Count(d, api.InputRate))) }
+
+func (k *talker) say(words string) {
+	k.heard = words
+	k.stream(k.speech)
+	k.pause(300 * time.Millisecond)
+}
+
+// ask has the voice end a turn 600 ms after its words.
+func (k *talker) ask(words string) Turn {
+	k.say(words)
+	k.pause(300 * time.Millisecond)
+	turn := <-k.voice.turns
+	turn.SpeechEnded(0)
+	turn.Heard(words)
+	return turn
+}
+
+// answerAloud leaves the answer playing, and its turn final.
+func (k *talker) answerAloud(turn Turn, answer string) {
+	turn.Write(answer)
+	turn.Speak(make([]int16, 10*api.OutputRate))
+	k.finish(nil)
+	k.send(api.Event{Type: api.PlaybackStarted, ResponseID: "resp_" + turn.ID})
+	k.pause(3 * time.Second)
+	k.events()
+}
+
+func (k *talker) expectNoTurn() {
+	k.Helper()
+	if synctest.Wait(); len(k.voice.turns) > 0 {
+		k.Fatal("the voice was given a turn")
+	}
+}
+
+func received(turn Turn) (pcm []int16) {
+	for synctest.Wait(); len(turn.Audio) > 0; synctest.Wait() {
+		pcm = append(pcm, <-turn.Audio...)
+	}
+	return pcm
+}
+
+func loudness(pcm []int16) (sum int) {
+	for _, sample := range pcm {
+		sum += int(sample) * int(sample)
+	}
+	return sum
+}
+
+func (k *talker) expectSpeech(turn Turn, times int) []int16 {
+	k.Helper()
+	pcm := received(turn)
+	if got := float64(loudness(pcm)) / float64(loudness(k.speech)); got < float64(times)-0.001 || got > float64(times) {
+		k.Errorf("the turn has the speech %.3f times, not %d", got, times)
+	}
+	return pcm
+}
+
+func TestSpeechAfterAPauseToThinkReopensTheTurn(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		first := k.ask("Remind me to")
+		first.Write("To what?")
+		k.finish(nil)
+		k.pause(1300 * time.Millisecond)
+		k.events()
+
+		k.say("call Mum")
+		k.expect("transcript.discard reopened", "turn.started", "voice.state listening")
+		second := <-k.voice.turns
+		if pcm := k.expectSpeech(second, 2); length(len(pcm)-2*len(k.speech)) > time.Second {
+			k.Error("the pause is still there, and would end the turn again")
+		}
+		if len(second.History) > 0 {
+			k.Errorf("the model is told of %v", second.History)
+		}
+		second.Heard("Remind me to call Mum")
+		k.finish(nil)
+		k.pause(3 * time.Second)
+		if stored, _ := os.ReadFile(k.session.journal.path); strings.Count(string(stored), "Remind") != 1 || strings.Contains(string(stored), "To what") {
+			k.Errorf("stored %s", stored)
+		}
+	})
+}
+
+func TestAToolWaitsUntilTheTurnIsFinal(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		var ran []string
+		k.tools = tools.Set{{Name: "add", Run: func(ctx context.Context, call tools.Call) (any, error) {
+			ran = append(ran, call.Words(ctx))
+			return "ok", nil
+		}}}
+		ctx, cancel := context.WithCancel(k.Context())
+		defer cancel()
+		go k.ask("Add milk").Call(ctx, []Call{{ID: "1", Name: "add"}})
+		k.pause(1300 * time.Millisecond)
+		go k.ask("Add milk and eggs").Call(ctx, []Call{{ID: "2", Name: "add"}})
+		if k.pause(1300 * time.Millisecond); len(ran) > 0 {
+			k.Fatalf("ran for %q", ran)
+		}
+		// The microphone stops sending, which is silence too.
+		time.Sleep(3 * time.Second)
+		if synctest.Wait(); !slices.Equal(ran, []string{"Add milk and eggs"}) {
+			k.Errorf("ran for %q", ran)
+		}
+	})
+}
+
+func TestSpeechBeyondWhereTheVoiceEndedIsNotLost(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.send(api.Event{Type: api.AudioAppend, Audio: audio.Bytes(slices.Concat(k.speech, make([]int16, 4*api.InputRate), k.speech))})
+		first := <-k.voice.turns
+		k.heard = "And Spain?"
+		first.SpeechEnded(length(len(k.speech)) + 600*time.Millisecond)
+		first.Heard("What is the capital of France?")
+		k.pause(time.Second)
+		second := <-k.voice.turns
+		if k.expectSpeech(second, 1); len(second.History) != 1 {
+			k.Errorf("the history is %v", second.History)
+		}
+	})
+}
+
+func TestSpeakingOverAnAnswerStopsItAndIsTheNextTurn(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.answerAloud(k.ask("Tell me a story"), "Once upon a time there was a fox.")
+		for _, idle := range []string{"Mm-hmm.", "", "a time there was a"} {
+			k.say(idle)
+			k.pause(time.Second)
+			if seen := slices.Compact(k.events()); seen[0] != "playback.duck" || seen[len(seen)-1] != "playback.resume" {
+				k.Errorf("%q brought %q", idle, seen)
+			}
+			k.expectNoTurn()
+		}
+		k.say("No, a shorter one")
+		k.expect("playback.duck", "playback.clear user_interruption", "turn.started", "playback.resume", "voice.state listening")
+		next := <-k.voice.turns
+		k.expectSpeech(next, 1)
+		if story := next.History[0]; !story.Interrupted || story.HeardMs < 3000 {
+			k.Errorf("the model is told %+v", story)
+		}
+	})
+}
+
+func TestWithNoRecogniserWordsStillInterrupt(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.answerAloud(k.ask("Tell me a story"), "Once upon a time.")
+		k.deaf = errors.New("not installed")
+		k.say("")
+		k.expectSpeech(<-k.voice.turns, 1)
+	})
+}
+
+func TestItSleepsUntilThePhraseOrTheKey(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.pause(61 * time.Second)
+		k.expect("handsfree.state sleeping")
+		<-k.voice.turns
+		k.say("Shall we go to lunch?")
+		k.pause(time.Second)
+		k.expectNoTurn()
+
+		k.say("Hey Gwen, what time is it?")
+		k.expect("handsfree.state listening", "turn.started", "voice.state listening")
+		k.expectSpeech(<-k.voice.turns, 1)
+		k.finish(ErrNoSpeech)
+
+		k.pause(61 * time.Second)
+		k.events()
+		k.send(api.Event{Type: api.InputStart})
+		k.expect("handsfree.state listening", "turn.started", "voice.state listening")
+	})
+}
+
+func TestNewsWaitsForSomeoneWhoIsSpeaking(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.ask("Hello")
+		news := []*Notice{{Origin: api.FromPermission, Say: "May it?"}}
+		k.finish(nil)
+		k.client.NextNotice = func(bool) (next *Notice) {
+			if len(news) > 0 {
+				next, news = news[0], nil
+			}
+			return next
+		}
+		k.pause(time.Second)
+		k.expectNoTurn()
+		if k.pause(time.Second); !(<-k.voice.turns).Notice {
+			k.Error("the next turn is not the news")
+		}
+	})
+}
+
+func TestDictationIsNeitherAnsweredNorKept(t *testing.T) {
+	talk(t, func(u *user) {
+		u.send(api.Event{Type: api.InputStart, Dictate: true})
+		turn := <-u.voice.turns
+		turn.Heard("A draft")
+		u.finish(nil)
+		if !turn.HearOnly || !slices.Contains(u.events(), "transcript.final A draft") || len(u.types("Hello").History) > 0 {
+			u.Error("it was taken as a turn")
+		}
+	})
+}
