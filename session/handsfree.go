@@ -85,6 +85,13 @@ func (s *Session) attend(client *Client) {
 		return
 	}
 	s.doze(client)
+	s.direct(client)
+	_, speaking := l.tape.Next(l.claimed)
+	client.duck(speaking && s.playing() && !l.asleep)
+}
+
+func (s *Session) direct(client *Client) {
+	l := client.listening
 	if t := s.current; t.isFrom(client) && t.recording {
 		l.feed(t)
 		return
@@ -113,8 +120,6 @@ func (s *Session) attend(client *Client) {
 		}
 		l.tape.Forget(l.claimed - ear.Lead)
 	}
-	_, speaking = l.tape.Next(l.claimed)
-	client.duck(speaking && s.playing() && !l.asleep)
 }
 
 func (s *Session) playing() bool { return s.sounding != nil && s.sounding.playing }
@@ -196,11 +201,19 @@ func (s *Session) reopen(client *Client, resumed ear.Span) {
 	}
 	s.makeWay()
 	s.past.withdraw(t.id)
-	// Left in, the pause would end the turn again.
-	l.tape.Splice(min(l.tape.LastWord(l.from, l.ended)+ear.Pause/2, l.ended-2*ear.Pause), resumed.From-ear.Pause)
+	l.shortenPause(resumed)
 	s.listenFrom(client, l.from)
 	s.current.began = t.began
 	s.announce(s.current)
+}
+
+// shortenPause keeps the pause that ended the last turn from ending the next. No voice ends one in under 500 ms.
+func (l *listening) shortenPause(resumed ear.Span) {
+	if lastWord := l.tape.LastWord(l.from, l.ended); lastWord < l.ended {
+		l.tape.Splice(lastWord+50*ear.Millisecond, resumed.From-ear.Lead)
+	} else { // the gate took noise for speech, and only the voice knows of the pause
+		l.tape.Splice(l.ended-2*ear.Pause, l.ended-ear.Pause)
+	}
 }
 
 // duck has the client turn its speaker down, or up again.

@@ -153,7 +153,7 @@ func (m *Model) noWords(e api.Event) {
 		return
 	}
 	if e.Reason == api.Reopened {
-		m.transcript.Withdraw(e.TurnID)
+		m.transcript.Reopen(e.TurnID)
 	}
 	m.transcript.Discard(e.TurnID)
 	if e.Reason == api.NoSpeech && !e.HandsFree && e.TurnID == m.turn {

@@ -123,8 +123,8 @@ func (t *Transcript) Discard(turn string) {
 	}
 }
 
-// Withdraw takes away a turn's question and answer.
-func (t *Transcript) Withdraw(turn string) {
+// Reopen takes away a turn that the user went on with, answer and all.
+func (t *Transcript) Reopen(turn string) {
 	t.remove(messageID{turn, api.User})
 	t.remove(messageID{turn, api.Assistant})
 }
