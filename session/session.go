@@ -194,8 +194,7 @@ func (s *Session) Handle(client *Client, event api.Event) {
 		case api.HandsFreeOn:
 			client.Continuous, client.sleeps = true, true
 		case api.HandsFreeOff:
-			client.Continuous = false
-			client.wake()
+			client.Continuous, client.sleeps = false, false
 			s.stopListening(client)
 		case api.Sleep:
 			s.sleep(client)

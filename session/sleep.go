@@ -12,17 +12,18 @@ func (s *Session) doze(client *Client) {
 	switch {
 	case s.sounding != nil || s.current != nil && s.current.announced:
 		l.activeAt = time.Now()
-	case client.sleeps && client.SleepAfter > 0 && time.Since(l.activeAt) >= client.SleepAfter:
+	case !l.asleep && client.sleeps && client.SleepAfter > 0 && time.Since(l.activeAt) >= client.SleepAfter:
 		s.sleep(client)
 	}
 }
 
 // sleep keeps the client's audio from its voice, and says whether a phrase can wake it.
 func (s *Session) sleep(client *Client) {
-	l := client.listening
-	if l == nil || l.asleep {
+	if !client.sleeps {
 		return
 	}
+	s.overhear(client, nil)
+	l := client.listening
 	s.relisten(client)
 	l.asleep = true
 	go func() {

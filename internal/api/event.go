@@ -46,7 +46,7 @@ const (
 	// HandsFreeOn makes a push-to-talk client's audio continuous, and lets it fall asleep; HandsFreeOff undoes that.
 	HandsFreeOn  Type = "handsfree.on"
 	HandsFreeOff Type = "handsfree.off"
-	// Sleep keeps continuous audio from the voice, until Wake, InputStart or a wake phrase.
+	// Sleep keeps such a client's audio from the voice, until Wake, InputStart or a wake phrase.
 	Sleep Type = "sleep"
 	Wake  Type = "wake"
 	// Mute gives up the voice until Unmute, which takes it if it is free: Takeover.

@@ -17,7 +17,7 @@ import (
 // capabilities name only what is really served. docs/api.md explains each.
 var capabilities = []string{
 	"gateway.instance-lease", "input.suspend-protocol", "input.suspend-clears-playback", "input.suspend-ttl", "messages.citations",
-	"input.push-to-talk", "audio.binary-frames", "conversation.history", "agent.process", "access.device-keys",
+	"input.push-to-talk", "input.hands-free", "input.dictation", "audio.binary-frames", "conversation.history", "agent.process", "access.device-keys",
 }
 
 func (g *gateway) bareHealth() api.Health {
