@@ -10,7 +10,7 @@ import (
 func (s *Session) doze(client *Client) {
 	l := client.listening
 	switch {
-	case s.sounding != nil || s.current != nil && s.current.announced:
+	case !client.greeted && !client.unavailable || s.sounding != nil || s.current != nil && s.current.announced:
 		l.activeAt = time.Now()
 	case !l.asleep && client.sleeps && client.SleepAfter > 0 && time.Since(l.activeAt) >= client.SleepAfter:
 		s.sleep(client)

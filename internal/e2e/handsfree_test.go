@@ -23,7 +23,6 @@ func TestHandsFreeWithTheLocalVoice(t *testing.T) {
 	card, llm := testkit.NewSoundCard(t, cardRate), scripted.NewLLM(t, scripted.Say(story), scripted.Say("Honey is sweet."), scripted.Say("Madrid."))
 	home := newHome(t, card.Env(), llm.Env(), []string{"QWEN_AUDIO_SLEEP_MS=3000", "QWEN_AUDIO_WAKE_PHRASE=What is the capital"})
 	screen := testkit.StartTerminal(t, home.Command("--audio-mode", "full"))
-	screen.WaitFor(handsFree)
 	screen.WaitFor("asleep")
 	card.Say(testkit.Speech(t, "questions/planet.wav"))
 	card.Say(slices.Concat(room.Silence(time.Second), testkit.Speech(t, "question.wav")))
@@ -67,6 +66,7 @@ func TestHandsFreeAndDictationWithACloudVoice(t *testing.T) {
 	release()
 	c.screen.WaitFor(handsFree)
 	c.screen.WaitFor("❯ Only a draft")
+	c.screen.Tap(ctrlT)
 	if given := c.ask(", edited", "Noted.").History; len(given) != 5 || given[4].Text != "Only a draft, edited" {
 		t.Errorf("the model was given %+v", given)
 	}

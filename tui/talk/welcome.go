@@ -15,6 +15,9 @@ import (
 func (m *Model) welcome(width, height int) []string {
 	t, text := m.theme, &m.text.Talk
 	how := strings.ReplaceAll(text.Welcome[string(m.options.Mode)], "{key}", t.Accent.Bold(true).Render(m.keys.Key(keys.Talk, false)))
+	if m.handsFree.on {
+		how = m.words.HandsFree.Welcome
+	}
 	lines := slices.Concat(m.emblem(height), []string{"", how, t.Muted.Render(text.WelcomeType), ""})
 	top := (height - len(lines)) / 2
 	if m.trial() {

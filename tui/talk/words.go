@@ -5,5 +5,5 @@ type words struct {
 	Dictate, Dictating, Transcribing string
 	Finish                           map[string]string
 	EndFirst, WordsDue, TooLong      string
-	HandsFree                        struct{ On, Off, Ready, Leave, Invite, Asleep, Wake, WakeByKey, Half, Echo string }
+	HandsFree                        struct{ On, Off, Welcome, Ready, Leave, Invite, Asleep, Wake, WakeByKey, Half, Echo string }
 }
