@@ -264,3 +264,18 @@ func TestFirstUpdateIsSmall(t *testing.T) {
 		}
 	}
 }
+
+func TestDictationIsHeardAndForgotten(t *testing.T) {
+	inWorlds(t, all, extremes, func(s scene) {
+		s.server.Hear("Only a draft.")
+		s.do(api.Event{Type: api.InputStart, TurnID: "draft", Dictate: true, Silent: true})
+		s.stream(speech(time.Second))
+		s.do(api.Event{Type: api.InputCommit})
+		s.until("its end", func() bool { return len(s.sent(api.TurnDone, "draft")) > 0 })
+		if words := s.sent(api.TranscriptFinal, "draft"); len(words) != 1 || words[0].Content != "Only a draft." {
+			s.Fatalf("got %+v, and %+v", words, s.sent(api.Error, ""))
+		}
+		s.answered(s.write("Hello."), standin.DefaultReply)
+		equal(s.T, "the model knows the draft", strings.Contains(given(s.server), "draft"), false)
+	})
+}
