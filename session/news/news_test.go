@@ -258,6 +258,30 @@ func TestQuestionsAreAskedOneAtATime(t *testing.T) {
 	})
 }
 
+func TestAQuestionIsHeardOnlyOnceItHasPlayedToItsEnd(t *testing.T) {
+	inRoom(t, func(r *room) {
+		const question = "Task 4 wants to run make. Allow it?"
+		request := r.desk.Post(api.Authorization{WorkID: "w", TaskNumber: 4, Category: "run", Subject: "make"})
+		r.expect(0, question)
+		r.send(api.PlaybackStarted)
+		time.Sleep(3 * time.Second)
+		r.send(api.PlaybackCancelled, api.Interrupt)
+		time.Sleep(time.Minute)
+		if r.listener.Heard(request.ID, time.Now()) {
+			t.Error("three quarters of it counted")
+		}
+		r.conversation.Nudge()
+		r.expect(0, question)
+		r.send(api.PlaybackStarted)
+		during := time.Now()
+		time.Sleep(4 * time.Second)
+		r.send(api.PlaybackEnded)
+		if !r.listener.Heard(request.ID, time.Now()) || r.listener.Heard(request.ID, during) {
+			t.Error("only speech that began after it should count")
+		}
+	})
+}
+
 func TestAToolThatNeedsApprovalIsAskedAloudAndRunsOnlyOnAYes(t *testing.T) {
 	for decision, after := range map[api.Decision][]string{api.Once: {`send returned: "sent"`}, api.Reject: nil} {
 		inRoom(t, func(r *room) {

@@ -82,3 +82,20 @@ func TestAYesDoesNotPassToTheRequestBehindTheOneThatWasAsked(t *testing.T) {
 		}
 	})
 }
+
+func TestHandsFreeOnlyANoCountsBeforeTheQuestionIsOver(t *testing.T) {
+	for words, decision := range map[string]api.Decision{"Yes.": api.Once, "No.": api.Reject} {
+		for _, over := range []bool{false, true} {
+			clerk := &Clerk{
+				Answerable: func() []api.Authorization { return []api.Authorization{{ID: "auth_1"}} },
+				Heard:      func(string, time.Time) bool { return over },
+				Settle:     func(context.Context, *tools.Turn, string, api.Decision) (string, error) { return "", nil },
+			}
+			call := tools.NewCall(`{"decision":"` + string(decision) + `"}`)
+			call.TurnID, call.HandsFree, call.Words = "turn", true, func(context.Context) string { return words }
+			if counted := clerk.Tool().Do(t.Context(), call).Problem == ""; counted != (over || decision == api.Reject) {
+				t.Errorf("%s with the question over %v: counted %v", words, over, counted)
+			}
+		}
+	}
+}
