@@ -120,6 +120,7 @@ func (s *Session) run(t *turn, request Turn) {
 	}
 	t.cancel, s.current, s.lastRun = cancel, t, done
 	request.ID, request.Silent, request.Reporter = t.id, t.silent, reporter{s, t}
+	t.readOutside = t.readOutside || hasExcerpt(t.attachments)
 	request.Attachments, request.Scripted = t.attachments, !t.client.Receipts
 	if t.notice == nil {
 		t.client.failed = nil

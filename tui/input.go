@@ -25,12 +25,18 @@ func (m *root) anyKeyTalks() bool {
 	return !m.dialog.Choosing() && (m.page == m.talk && !m.typing() || m.dialog.Armed())
 }
 
+// used notes that the user is here.
+func (m *root) used() {
+	m.usedAt = time.Now()
+	m.talk.Present()
+}
+
 func (m *root) key(key tea.KeyPressMsg) tea.Cmd {
 	if m.arriving && m.echoes && key.Code == tea.KeyTab {
 		return nil
 	}
 	m.lastKey, m.notice, m.arriving = time.Now(), widget.Notice{}, false
-	m.talk.Present()
+	m.used()
 	everywhere := m.keys.For(keys.Everywhere)
 	if _, monitoring := m.page.(*pages.Monitor); !monitoring && m.firstRun() == nil || m.dialog.Shown() {
 		action := everywhere.Match(key.Key(), !m.anyKeyTalks())
@@ -98,7 +104,7 @@ func (m *root) turnTab(steps int) tea.Cmd {
 }
 
 func (m *root) paste(text string) {
-	m.talk.Present()
+	m.used()
 	m.dialog.Yield()
 	if p, ok := m.page.(interface{ Paste(string) }); ok {
 		p.Paste(text)
@@ -106,7 +112,7 @@ func (m *root) paste(text string) {
 }
 
 func (m *root) wheel(button tea.MouseButton) {
-	m.talk.Present()
+	m.used()
 	page, ok := m.page.(scroller)
 	if m.dialog.Shown() {
 		page, ok = m.dialog, true

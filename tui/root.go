@@ -15,6 +15,7 @@ import (
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/pages"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/remote"
 	"qwenaudio/tui/settings"
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
@@ -54,8 +55,9 @@ type root struct {
 
 	width, height int
 	lastKey       time.Time
-	arriving      bool // the key that changed the view may still be down
-	echoes        bool // the terminal may send its release as a press
+	usedAt        time.Time // its start, or the last key, paste or focus
+	arriving      bool      // the key that changed the view may still be down
+	echoes        bool      // the terminal may send its release as a press
 	env           tea.EnvMsg
 	restarting    bool
 	pickedSet     string // in the models screen, in place of the settings' own
@@ -80,9 +82,10 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	m.talk = talk.New(m.theme, text, all, talk.Options{
 		Context: ctx, Gateway: o.Gateway, Language: o.Language,
 		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
+		Report: func(call remote.Call, report remote.Report, open bool) { o.Hotkeys.Report(call, report, open) },
 	})
 	m.talk.UseAudioMode(o.AudioMode)
-	m.place, m.page = m.talk, m.talk
+	m.place, m.page, m.usedAt = m.talk, m.talk, time.Now()
 	m.mount()
 	m.welcome(mode)
 	return m, nil
@@ -131,13 +134,17 @@ func (m *root) route(msg tea.Msg) tea.Cmd {
 	case tea.EnvMsg:
 		m.env = msg
 	case tea.FocusMsg:
-		m.talk.Present()
+		m.used()
 		m.dialog.Disarm()
 	case tea.KeyboardEnhancementsMsg:
 		m.echoes = msg.SupportsEventTypes() && !msg.SupportsAllKeysAsEscapeCodes()
 		return m.spread(msg)
 	case arrived:
 		m.arriving = m.arriving && !m.lastKey.Equal(time.Time(msg))
+	case remote.Query:
+		if m.firstRun() == nil { // that has the microphone
+			msg <- m.talk.Standing(m.usedAt)
+		}
 	case tasks.ShowRequest:
 		return m.dialog.Open(msg.ID)
 	case suspendMsg:

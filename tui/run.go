@@ -25,6 +25,9 @@ func Run(ctx context.Context, o Options) error {
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
 	defer forwardSuspend(ctx, program)()
 	defer guardTerminal()()
+	if o.Hotkeys != nil {
+		o.Hotkeys.Serve(func(msg any) { program.Send(msg) })
+	}
 	_, err = program.Run()
 	if m.restarting && err == nil {
 		return Restart{m.talk.Session(), m.talk.Draft()}

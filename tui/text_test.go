@@ -44,7 +44,7 @@ func TestBothLanguagesSayEverything(t *testing.T) {
 		}
 	}
 	compare("text", reflect.ValueOf(*textFor(t, "en")), reflect.ValueOf(*textFor(t, "zh_CN.UTF-8")))
-	for _, part := range []string{"settings", "firstrun", "home", "talk"} {
+	for _, part := range []string{"settings", "firstrun", "home", "talk", "remote"} {
 		compare(part, reflect.ValueOf(*assets.Words[map[string]any](part, "en")), reflect.ValueOf(*assets.Words[map[string]any](part, "zh")))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/memory"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/remote"
 	"qwenaudio/tui/settings"
 	"qwenaudio/tui/setup"
 	"qwenaudio/tui/talk"
@@ -36,6 +37,12 @@ type Gateway interface {
 	approve.Gateway
 }
 
+// Hotkeys is what the screen needs of a *remote.Server.
+type Hotkeys interface {
+	Serve(send func(any))
+	Report(call remote.Call, report remote.Report, open bool)
+}
+
 // A Home is the user's settings and files. Its methods block too.
 type Home interface {
 	settings.Home
@@ -56,6 +63,8 @@ type Options struct {
 	Hello        api.Hello
 	Devices      Devices
 	Gateway      Gateway
+	// Hotkeys is nil if there is no socket for them.
+	Hotkeys Hotkeys
 
 	// Models is nil with a remote gateway. Choice and Prompt are passed to it.
 	Models Models

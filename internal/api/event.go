@@ -235,6 +235,8 @@ type Part struct {
 	Filename string `json:"filename,omitempty"`
 	MIME     string `json:"mime,omitempty"`
 	URL      string `json:"url,omitempty"` // base64 data, or http(s)
+	// Quote has the voice read the file, as outside text. Of any other it gets the name.
+	Quote bool `json:"quote,omitempty"`
 }
 
 // A Holder describes the client that holds the voice.

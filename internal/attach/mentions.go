@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,17 +17,31 @@ import (
 	"qwenaudio/internal/proc"
 )
 
+// sentenceMarks after a mention are the sentence's, not the name's.
+const sentenceMarks = ".,;:!?)"
+
 var mention = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[\s(（，。：\p{Han}])@(?:"([^"\n]+)"|([^\s"，。！？；：）]+))`)
 })
 
 // Read returns a part for each file that text names as @path or @"a path", and
 // the text without those mentions. "@someone" and "@types/node" are only words
-// unless there is such a file; "@./missing" is an error.
-func Read(text string) (parts []api.Part, rest string, err error) {
+// unless there is such a file; "@./missing" is an error. The quotes come
+// first, and stand for the Sources that text names.
+func Read(text string, quotes ...Quote) (parts []api.Part, rest string, err error) {
 	var sizes tally
+	for _, quote := range quotes {
+		if err := sizes.add("@"+string(quote.Source), int64(len(quote.Text))); err != nil {
+			return nil, "", err
+		}
+		parts = append(parts, quote.File().Part())
+	}
 	seen, from := map[string]bool{}, 0
 	for _, match := range mention().FindAllStringSubmatchIndex(text, -1) {
+		if source := sourceIn(text, match); source != "" {
+			rest, from = rest+text[from:match[4]-len("@")], match[4]+len(source)
+			continue
+		}
 		name, start, end := mentioned(text, match)
 		path := expand(name)
 		info, err := os.Stat(path)
@@ -63,7 +78,7 @@ func mentioned(text string, match []int) (name string, start, end int) {
 	}
 	name = text[match[4]:match[5]]
 	if _, err := os.Stat(expand(name)); err != nil {
-		name = strings.TrimRight(name, ".,;:!?)") // the sentence's, not the name's
+		name = strings.TrimRight(name, sentenceMarks)
 	}
 	return name, match[4] - len("@"), match[4] + len(name)
 }
@@ -96,6 +111,9 @@ func load(path string) (File, error) {
 
 // Mention is how path is written in a message.
 func Mention(path string) string {
+	if slices.Contains(AllSources(), Source(strings.TrimRight(path, sentenceMarks))) {
+		path = "./" + path
+	}
 	if strings.ContainsAny(path, " \t，。！？；：）") {
 		return `@"` + path + `"`
 	}

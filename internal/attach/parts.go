@@ -25,11 +25,12 @@ type File struct {
 	Name, MIME string
 	Data       []byte
 	Link       string // an http(s) address, which we never fetch
+	Quote      bool   // see api.Part
 }
 
 // Part is the file as it travels.
 func (f File) Part() api.Part {
-	return api.Part{Type: "file", Filename: f.Name, MIME: f.MIME, URL: DataURL(f.MIME, f.Data)}
+	return api.Part{Type: "file", Filename: f.Name, MIME: f.MIME, URL: DataURL(f.MIME, f.Data), Quote: f.Quote}
 }
 
 // DataURL holds data in a URL.
@@ -67,7 +68,7 @@ func unpackFile(part api.Part) (file File, err error) {
 	}
 	file = File{Name: fmt.Sprintf("%.255s", plain.Line(part.Filename)), MIME: strings.ToLower(part.MIME)}
 	if content, ok := strings.CutPrefix(part.URL, "data:"); ok {
-		file.Name = cmp.Or(file.Name, "attachment")
+		file.Name, file.Quote = cmp.Or(file.Name, "attachment"), part.Quote
 		header, encoded, _ := strings.Cut(content, ";base64,")
 		if kind, _, _ := strings.Cut(header, ";"); !strings.EqualFold(kind, part.MIME) {
 			return file, fmt.Errorf("%s must be a base64 data URL of its own MIME type", file.Name)

@@ -50,6 +50,7 @@ func groups() []group {
 		{"Talk", []command{
 			{"tui", "", "Talk. This is what runs with no command", tuiCommand},
 			{"ask", "[TEXT]", "Ask once, by text or WAV file, with no sound card", askCommand},
+			{"talk", "[@SOURCE...]", "Drive the open screen's microphone from a hotkey", talkCommand},
 		}},
 		{"Work", slices.Concat(taskCommands(), scheduleCommands(), toolCommands())},
 		{"Memory", slices.Concat(memoryCommands(), conversationCommands())},

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,11 +16,14 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/attach"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/tmux"
 )
 
 // pipeWait is how long a pipe may stay silent beside a typed question before
 // we take it for one that a script merely left open.
 const pipeWait = time.Second
+
+const previewLines = 9
 
 // A question is typed or spoken.
 type question struct {
@@ -41,7 +45,7 @@ func readQuestion(ctx context.Context, words []string, wav string) (question, er
 			asked.speech, err = readSpeech(wav)
 		default:
 			// Only the user's own words name files: piped text might name any.
-			if asked.files, _, err = attach.Read(strings.Join(words, " ")); err == nil {
+			if asked.files, err = readFiles(ctx, strings.Join(words, " ")); err == nil {
 				asked.text, err = readText(words)
 			}
 		}
@@ -53,6 +57,28 @@ func readQuestion(ctx context.Context, words []string, wav string) (question, er
 	case <-ctx.Done():
 		return question{}, ctx.Err()
 	}
+}
+
+// readFiles shows what @pane and its like hold, and in a terminal asks before it goes on.
+func readFiles(ctx context.Context, text string) ([]api.Part, error) {
+	quotes, err := attach.Capture(ctx, attach.Sources(text), tmux.Here())
+	if err != nil {
+		return nil, err
+	}
+	files, _, err := attach.Read(text, quotes...)
+	if err != nil || len(quotes) == 0 {
+		return files, err
+	}
+	attended := isTerminal(os.Stdin) && isTerminal(os.Stderr)
+	for _, quote := range quotes {
+		if fmt.Fprintln(os.Stderr, "+", quote.Describe(len(quotes))); attended {
+			fmt.Fprintln(os.Stderr, "│", strings.Join(quote.Preview(previewLines), "\n│ "))
+		}
+	}
+	if attended && !confirm(ctx, "Send this with the question?") {
+		return nil, errors.New("nothing was sent")
+	}
+	return files, nil
 }
 
 func readSpeech(path string) ([]int16, error) {

@@ -24,6 +24,7 @@ import (
 	"qwenaudio/internal/onboard"
 	"qwenaudio/session/local"
 	"qwenaudio/tui"
+	"qwenaudio/tui/remote"
 	"qwenaudio/tui/theme"
 )
 
@@ -123,6 +124,12 @@ func (s screen) run(ctx context.Context) error {
 	defer home.devices.Close()
 	options := screenOptions(s.connection, s.settings, home, log)
 	options.FirstRun, options.Notes, options.Draft = s.firstRun, s.notes, s.draft
+	if hotkeys, err := remote.Listen(s.settings.Dirs, s.hello.Locale); err != nil {
+		log.Warn("hotkeys.unavailable", "message", err)
+	} else {
+		defer hotkeys.Close()
+		options.Hotkeys = hotkeys
+	}
 	return tui.Run(ctx, options)
 }
 

@@ -1,24 +1,17 @@
 package gateway
 
 import (
-	"context"
-	"fmt"
-	"os/exec"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/notify"
 	"qwenaudio/session/news"
 )
 
-const (
-	// gatherFor lets what was missed come as one, and the client that has just launched the gateway arrive.
-	gatherFor     = 500 * time.Millisecond
-	notifierLimit = 5 * time.Second
-)
+// gatherFor lets what was missed come as one, and the client that has just launched the gateway arrive.
+const gatherFor = 500 * time.Millisecond
 
 // A desktop shows what comes of schedules while no conversation is open. It all stays unread.
 type desktop struct {
@@ -51,7 +44,7 @@ func (d *desktop) send() {
 	d.mu.Unlock()
 	if w := d.g.ownWorld(); !d.g.announcer.Attended() {
 		for _, text := range news.Notifications(events, w.locale, w.zone) {
-			if err := notifyDesktop(d.g.life.over, text); err != nil {
+			if err := notify.Desktop(d.g.life.over, text); err != nil {
 				d.g.Log.Warn("schedule.notification_failed", "message", err)
 			}
 		}
@@ -60,29 +53,4 @@ func (d *desktop) send() {
 	defer d.mu.Unlock()
 	d.sending--
 	d.g.life.hold("notification", d.sending > 0)
-}
-
-// toastScript posts in PowerShell's name, since Windows shows only what comes from a program that it knows.
-const toastScript = `$m = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType=WindowsRuntime];` +
-	`$t = $m::GetTemplateContent('ToastText01'); $t.GetElementsByTagName('text').Item(0).InnerText = $env:QWAUDIO_NEWS;` +
-	`$m::CreateToastNotifier('{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe').Show([Windows.UI.Notifications.ToastNotification]::new($t))`
-
-func notifyDesktop(ctx context.Context, text string) error {
-	ctx, cancel := context.WithTimeout(ctx, notifierLimit)
-	defer cancel()
-	// notify-send reads a body's backslashes as escapes, and desktops read it as markup.
-	body := strings.NewReplacer(`\`, `\\`, "&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text)
-	command := []string{"notify-send", "--app-name=qwenaudio", "--", "qwenaudio", body}
-	switch runtime.GOOS {
-	case "windows":
-		command = []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", toastScript}
-	case "darwin":
-		command = []string{"osascript", "-e", "on run argv", "-e", `display notification (item 1 of argv) with title "qwenaudio"`, "-e", "end run", "--", text}
-	}
-	notifier := exec.CommandContext(ctx, command[0], command[1:]...)
-	notifier.Env = append(notifier.Environ(), "QWAUDIO_NEWS="+text) // PowerShell would run an argument
-	if err := notifier.Run(); err != nil {
-		return fmt.Errorf("%s: %w", command[0], err)
-	}
-	return nil
 }

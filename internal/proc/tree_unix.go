@@ -18,6 +18,8 @@ import (
 // grandchildren, and macOS has none.
 const guardScript = `read -r _; kill -s TERM -- "-$1" && sleep 2 && kill -s KILL -- "-$1"`
 
+const markPrefix = "QWAUDIO_CHILD_"
+
 // sweepScript is guardScript for a marked child: besides group $1, it ends each process
 // that has variable $2, and the group that it leads. It looks again as it goes, since they may fork.
 const sweepScript = `mark=$2
@@ -41,7 +43,7 @@ type tree struct {
 func plant(cmd *exec.Cmd) (*tree, error) { return plantGuarded(cmd, guardScript, "") }
 
 func plantMarked(cmd *exec.Cmd) (*tree, error) {
-	mark := "QWAUDIO_CHILD_" + rand.Text()
+	mark := markPrefix + rand.Text()
 	cmd.Env = append(cmd.Environ(), mark+"=1")
 	return plantGuarded(cmd, sweepScript, mark)
 }
@@ -83,6 +85,19 @@ func (t *tree) release() {
 func (t *tree) holds(pid int) bool {
 	for ; pid > 1; pid = parentOf(pid) {
 		if pid == t.pid || t.mark != "" && bytes.Contains(environmentOf(pid), []byte(t.mark+"=1")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Marked reports whether a process may come of a marked child, whoever started that.
+// If this process does too, as in tests that a coding agent runs, there is no one to keep apart.
+func Marked(pid int) bool { return pid == 0 || inheritsMark(pid) && !inheritsMark(os.Getpid()) }
+
+func inheritsMark(pid int) bool {
+	for ; pid > 1; pid = parentOf(pid) {
+		if bytes.Contains(environmentOf(pid), []byte(markPrefix)) {
 			return true
 		}
 	}

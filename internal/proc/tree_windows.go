@@ -89,6 +89,9 @@ func (t *tree) callOnEach(function string) {
 
 func (t *tree) holds(pid int) bool { return slices.Contains(t.members(), uintptr(pid)) }
 
+// Marked reports whether a process may come of a marked child. Only the holder of a job could rule that out.
+func Marked(int) bool { return true }
+
 func (t *tree) members() []uintptr {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/usage"
+	"qwenaudio/session"
 	"qwenaudio/session/tools"
 )
 
@@ -29,7 +30,9 @@ func (s *stage) chooser(m mind, question string) func(context.Context, tools.Set
 		if mayDecline {
 			shapes = append(shapes, `{"type":"object","properties":{"tool":{"const":"none"}},"required":["tool"]}`)
 		}
-		request, err := m.request(s.turn, strings.Join(lines, "\n"))
+		turn := s.turn
+		turn.Attachments = session.Unread(turn.Attachments) // only the user's words choose
+		request, err := m.request(turn, strings.Join(lines, "\n"))
 		if err != nil {
 			return call, err
 		}

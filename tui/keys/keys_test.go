@@ -41,6 +41,16 @@ func TestALaterActionsDefaultGivesWay(t *testing.T) {
 	}
 }
 
+func TestTheNewestDefaultsGiveWayToAnyAction(t *testing.T) {
+	all, err := Parse("sources=ctrl+o")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := all.For(InTalk).Key(Dictate, true); got != "f3" {
+		t.Errorf("%s has the key %q", Dictate, got)
+	}
+}
+
 func TestBadRebindingsSayWhatIsWrong(t *testing.T) {
 	for rebindings, want := range map[string]string{
 		"speak=f9":        `unknown action "speak": use one of talk, stop`,

@@ -37,18 +37,24 @@ func Parse(rebindings string) (Map, error) {
 	return all, nil
 }
 
-// original reports an action of the first release. A rebinding that worked then must not fail on a later action's default.
-func original(action Action) bool {
-	return slices.Contains([]Action{Talk, Stop, Send, Retry, Newline, Complete, Previous, Next, PageUp, PageDown, Top, Bottom, Copy, Yes, No, Help, Suspend, Quit}, action)
+// release says when an action came. A rebinding that worked once must not fail on a later action's default.
+func release(action Action) int {
+	switch action {
+	case Talk, Stop, Send, Retry, Newline, Complete, Previous, Next, PageUp, PageDown, Top, Bottom, Copy, Yes, No, Help, Suspend, Quit:
+		return 1
+	case Dictate, HandsFree:
+		return 3
+	}
+	return 2
 }
 
-// giveWay takes from the later actions' defaults any key that the user gave to an original one.
+// giveWay takes from an action's defaults any key that the user gave to an earlier one.
 func (m Map) giveWay(rebound map[Action]bool) {
 	owners := map[string]Action{}
 	for _, group := range m {
 		for _, binding := range group.Bindings {
 			for _, key := range binding.Keys {
-				if rebound[binding.Action] && original(binding.Action) {
+				if rebound[binding.Action] {
 					owners[key] = binding.Action
 				}
 			}
@@ -56,8 +62,10 @@ func (m Map) giveWay(rebound map[Action]bool) {
 	}
 	for _, group := range m {
 		for i, binding := range group.Bindings {
-			if !rebound[binding.Action] && !original(binding.Action) {
-				group.Bindings[i].Keys = slices.DeleteFunc(binding.Keys, func(key string) bool { return owners[key] != "" && !share(binding.Action, owners[key]) })
+			if !rebound[binding.Action] {
+				group.Bindings[i].Keys = slices.DeleteFunc(binding.Keys, func(key string) bool {
+					return owners[key] != "" && release(owners[key]) < release(binding.Action) && !share(binding.Action, owners[key])
+				})
 			}
 		}
 	}

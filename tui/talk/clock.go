@@ -21,8 +21,14 @@ type clock struct {
 // An alarm is the time for which it was set.
 type alarm time.Time
 
-// Schedule sets the alarm for whatever is due next. The root model calls it after every message.
+// Schedule does what follows from the last message. The root model calls it after every one.
 func (m *Model) Schedule() tea.Cmd {
+	m.followHotkey()
+	return tea.Batch(m.followDraft(), m.setAlarm())
+}
+
+// setAlarm sets it for whatever is due next.
+func (m *Model) setAlarm() tea.Cmd {
 	c := &m.clock
 	if !m.activity().animated() {
 		c.nextFrame = time.Time{}
@@ -33,7 +39,7 @@ func (m *Model) Schedule() tea.Cmd {
 	if m.countsSeconds() {
 		nextSecond = time.Now().Truncate(time.Second).Add(time.Second)
 	}
-	due := earliest(c.due, c.nextFrame, nextSecond, m.notice.until, m.talkKey.Deadline())
+	due := earliest(c.due, c.nextFrame, nextSecond, m.notice.until, m.talkKey.Deadline(), m.hotkey.gesture.Deadline())
 	if due.Equal(c.due) {
 		return nil
 	}
@@ -48,7 +54,7 @@ func (m *Model) wake(a alarm) tea.Cmd {
 		return nil
 	}
 	c.due = time.Time{}
-	cmd := m.expireTalkKey(at)
+	cmd := tea.Batch(m.expireTalkKey(at), m.expireHotkey(at))
 	if !at.Before(m.notice.until) {
 		m.notice = notice{}
 	}

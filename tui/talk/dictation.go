@@ -7,12 +7,14 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/remote"
 )
 
-// A dictation is our last recording whose words are for the draft.
+// A dictation is our last recording whose words are for the draft, or for a pane.
 type dictation struct {
-	turn  string
-	heard string // so far
+	turn    string
+	heard   string // so far
+	problem string // why it failed
 }
 
 // Dictating lasts from the key's press until the words have come.
@@ -34,12 +36,21 @@ func (m *Model) followDictation(e api.Event) (taken bool) {
 	case e.Type == api.TranscriptDelta && e.TurnID == m.dictation.turn:
 		m.dictation.heard = pick(e.Replace, "", m.dictation.heard) + e.Content
 	case e.Type == api.TranscriptFinal && m.open[e.TurnID]:
-		m.composer.Insert(plain.Line(e.Content))
-		if e.TurnID == m.turn {
-			m.talkKey.Stop()
-			m.line.Discard()
-		}
-		m.endTurn(e.TurnID)
+		m.takeWords(e.TurnID, plain.Line(e.Content))
+	case e.Type == api.Error && e.TurnID == m.dictation.turn:
+		m.dictation.problem = e.Message
 	}
 	return e.Type == api.TurnStarted || e.Type == api.TranscriptDelta || e.Type == api.TranscriptFinal
+}
+
+func (m *Model) takeWords(turn, words string) {
+	if turn == m.turn { // a voice may end it before we do
+		m.talkKey.Stop()
+		m.line.Discard()
+	}
+	m.followHotkey()
+	if !m.settleDictation(turn, remote.Report{State: remote.Typed, Dictated: true, Text: words}) {
+		m.composer.Insert(words)
+	}
+	m.endTurn(turn)
 }

@@ -3,6 +3,7 @@ package talk
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/attach"
 	"qwenaudio/internal/lang"
+	"qwenaudio/tui/keys"
 )
 
 const mostPaths = 200
@@ -22,6 +24,8 @@ type filesRead struct {
 	files          []api.Part
 	onlyFiles      bool
 	err            error
+	sources        previewed
+	unseen         bool // they hold something else than the user was shown
 }
 
 // A spokenTurn is our last recording, whose words may come long after it.
@@ -29,6 +33,8 @@ type spokenTurn struct {
 	turn  string
 	files []string
 	draft string // to clear once it is heard
+
+	awaitsFiles bool
 }
 
 // pathsFound is the ways to complete a mention.
@@ -37,19 +43,30 @@ type pathsFound struct {
 	paths          []string
 }
 
-func (m *Model) mayNameFiles() bool { return strings.Contains(m.composer.Typed(), "@") }
+func (m *Model) mayNameFiles() bool { return strings.Contains(m.mentions(), "@") }
 
 // readFiles goes by the draft as it is shown, so that a long paste cannot attach anything unseen.
 func (m *Model) readFiles(turn string) tea.Cmd {
 	read := filesRead{turn: turn, draft: m.composer.Typed(), message: m.composer.Message()}
+	ctx, place, mentions, shown := m.options.Context, m.hotkey.place(), m.mentions(), m.preview
 	return func() tea.Msg {
-		files, rest, err := attach.Read(read.draft)
+		look := previewed{shown.sources, shown.captured}
+		if turn != "" || !shown.checked {
+			look = capture(ctx, attach.Sources(mentions), place)
+		}
+		if read.sources, read.unseen, read.err = look, !slices.Equal(look.quotes, shown.quotes), look.err; look.err != nil {
+			return read
+		}
+		files, rest, err := attach.Read(mentions, look.quotes...)
 		read.files, read.onlyFiles, read.err = files, len(files) > 0 && rest == "", err
 		return read
 	}
 }
 
 func (m *Model) takeFiles(read filesRead) {
+	if slices.Equal(read.sources.sources, m.preview.sources) {
+		m.preview.captured = read.sources.captured
+	}
 	switch read.turn {
 	case "":
 		m.reading = false
@@ -64,6 +81,9 @@ func (m *Model) sendWithFiles(read filesRead) {
 	switch {
 	case read.err != nil:
 		m.warn(lang.Text(read.err.Error()))
+	case read.unseen:
+		m.preview.checked = read.draft == m.preview.draft
+		m.warn(fmt.Sprintf(m.words.LookFirst, m.keys.Key(keys.Send, true)))
 	case kept && !m.talkKey.Recording():
 		m.ask(pick(read.onlyFiles, "", read.message), read.files)
 		m.composer.Set(read.draft)
@@ -79,6 +99,7 @@ func (m *Model) recordWithFiles(read filesRead) {
 		return
 	}
 	m.line.Attach(read.turn, read.files)
+	m.spoken.awaitsFiles = false
 	m.spoken.files, m.spoken.draft = namesOf(read.files), pick(read.onlyFiles, read.draft, "")
 }
 
@@ -140,6 +161,11 @@ func (m *Model) offerPaths(found pathsFound) {
 		return
 	}
 	var paths []completion
+	for _, source := range attach.AllSources() {
+		if mention := "@" + string(source); strings.HasPrefix(mention, found.mention) {
+			paths = append(paths, completion{mention, m.words.Sources[source], mention + " "})
+		}
+	}
 	for _, path := range found.paths {
 		text := attach.Mention(path) + " "
 		if strings.HasSuffix(path, "/") { // left open, to go on into the directory

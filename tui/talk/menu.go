@@ -105,8 +105,12 @@ func (m *Model) menuKey(action keys.Action) bool {
 	return true
 }
 
+// menuView shows the completions, or with none, what the draft attaches.
 func (m *Model) menuView(height int) []string {
 	found, column := m.completions(), narrowestLabel
+	if len(found) == 0 {
+		return m.previewView(height)
+	}
 	for _, c := range found {
 		column = max(column, ansi.StringWidth(c.label))
 	}

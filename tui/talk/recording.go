@@ -76,7 +76,7 @@ func (m *Model) record() tea.Cmd {
 		return nil
 	}
 	m.begin(m.line.Record(m.quiet, m.mayNameFiles()))
-	m.spoken = spokenTurn{turn: m.turn}
+	m.spoken = spokenTurn{turn: m.turn, awaitsFiles: m.mayNameFiles()}
 	if m.mayNameFiles() {
 		return m.readFiles(m.turn)
 	}

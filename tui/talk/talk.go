@@ -14,6 +14,7 @@ import (
 	"qwenaudio/tui/composer"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/remote"
 	"qwenaudio/tui/sources"
 	"qwenaudio/tui/theme"
 	"qwenaudio/tui/transcript"
@@ -45,6 +46,8 @@ type Options struct {
 	Hello api.Hello
 	// LocalModels says that this machine's models are the gateway's.
 	LocalModels bool
+	// Report answers a remote.Call.
+	Report func(call remote.Call, report remote.Report, open bool)
 }
 
 type linkState int
@@ -70,6 +73,7 @@ type Model struct {
 	transcript *transcript.Transcript
 	composer   *composer.Composer
 	menu       menu
+	preview    preview
 
 	link      linkState
 	linkError error
@@ -94,6 +98,7 @@ type Model struct {
 	recording     recording
 	dictation     dictation
 	handsFree     handsFree
+	hotkey        hotkey
 	sound         audio.Status
 	toldOfHeadset bool
 	quiet         bool
@@ -122,6 +127,7 @@ func New(t *theme.Theme, text *assets.Text, all keys.Map, o Options) *Model {
 		pen:        sources.Pen{Theme: t, Text: &text.Sources},
 		composer:   composer.New(t, &text.Talk),
 		talkKey:    ptt.New(o.Mode, api.MaxTurnSeconds*time.Second),
+		hotkey:     hotkey{gesture: ptt.New(ptt.Auto, unattended), due: map[string]remote.Call{}},
 		open:       map[string]bool{},
 	}
 }
@@ -156,6 +162,12 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		return m.obey(m.talkKey.Blur(time.Now()))
 	case filesRead:
 		m.takeFiles(msg)
+	case previewed:
+		m.takePreview(msg)
+	case remote.Call:
+		return m.takeCall(msg)
+	case remote.Untyped:
+		m.composer.Insert(string(msg))
 	case pathsFound:
 		m.offerPaths(msg)
 	case tasksListed:
