@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net"
@@ -54,7 +55,17 @@ func (s series) percentile(p float64) time.Duration {
 }
 
 func (s series) print(name string) {
-	fmt.Printf("%-46s median %5d ms   p95 %5d ms   n=%d\n", name, s.percentile(0.5).Milliseconds(), s.percentile(0.95).Milliseconds(), len(s))
+	report(name, "median %7.1f ms   p95 %7.1f ms   n=%d", milliseconds(median(s)), milliseconds(s.percentile(0.95)), len(s))
+}
+
+func median[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func report(name, format string, figures ...any) {
+	fmt.Printf("%-46s %s\n", name, fmt.Sprintf(format, figures...))
 }
 
 func newHome(t *testing.T, settings ...[]string) *testkit.Home {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -30,13 +29,7 @@ func TestScrollingTenThousandTasks(t *testing.T) {
 	presses, began := trials(5*rate), time.Now()
 	for i := range presses {
 		time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / rate)))
-		pressed, place := time.Now(), fmt.Sprintf(" %d of 10000", i+2)
-		for screen.Type("j"); !strings.Contains(screen.Screen(), place); time.Sleep(time.Millisecond) {
-			if time.Since(pressed) > testkit.Patience {
-				t.Fatalf("the list never came to%s", place)
-			}
-		}
-		delays = append(delays, time.Since(pressed))
+		delays = append(delays, typeUntil(t, screen, "j", fmt.Sprintf(" %d of 10000", i+2)))
 	}
 	delays.print("tasks view: key to frame, 10,000 tasks")
 	fmt.Printf("%-46s %.0f frames a second, of %d asked for\n", "tasks view: scrolling", min(float64(presses)/time.Since(began).Seconds(), rate), rate)

@@ -30,23 +30,7 @@ func withSchedules(t *testing.T, first time.Time) *testkit.Home {
 	return home
 }
 
-// timeOnCPU sums a process's threads, to the nanosecond.
-func timeOnCPU(t *testing.T, pid int) (sum time.Duration) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
-	if len(threads) == 0 {
-		t.Skip("this needs Linux's /proc/PID/task/*/schedstat")
-	}
-	for _, path := range threads {
-		var spent time.Duration
-		content, _ := os.ReadFile(path)
-		_, _ = fmt.Sscan(string(content), &spent)
-		sum += spent
-	}
-	return sum
-}
-
 func TestSchedulesWaiting(t *testing.T) {
-	const watch = time.Minute
 	home := withSchedules(t, time.Now().Add(time.Hour))
 	began := time.Now()
 	home.Run("schedule", "list")
@@ -54,11 +38,8 @@ func TestSchedulesWaiting(t *testing.T) {
 	var health api.Health
 	must(t, json.Unmarshal([]byte(home.Run("gateway", "status", "--json")), &health))
 	time.Sleep(3 * time.Second)
-	before := timeOnCPU(t, health.PID)
-	time.Sleep(watch)
+	report("schedules: 1,000 waiting", "%v", familyOf(t, health.PID).watch(time.Minute))
 	home.Run("gateway", "status") // it must still be there
-	spent := timeOnCPU(t, health.PID) - before
-	fmt.Printf("%-46s %.3f%% CPU (%v in %v)\n", "schedules: 1,000 waiting", 100*spent.Seconds()/watch.Seconds(), spent.Round(10*time.Microsecond), watch)
 }
 
 func TestSchedulesMissed(t *testing.T) {

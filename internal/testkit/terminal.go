@@ -38,7 +38,8 @@ type Terminal struct {
 	keyboard keyboard
 	modes    map[ansi.Mode]bool
 	output   []byte
-	drawn    time.Time
+	drawn    time.Time // first
+	redrawn  time.Time // last
 }
 
 // StartTerminal runs cmd until the test ends. A failed test logs the screen.
@@ -86,7 +87,7 @@ func (t *Terminal) draw(b []byte) {
 	now := time.Now()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.output = append(t.output, b...)
+	t.output, t.redrawn = append(t.output, b...), now
 	_, _ = t.screen.Write(b)
 	if t.drawn.IsZero() && strings.TrimSpace(t.screen.String()) != "" {
 		t.drawn = now
@@ -108,6 +109,13 @@ func (t *Terminal) Screen() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.screen.String()
+}
+
+// Frame is the text on the screen, and when the program last wrote to it.
+func (t *Terminal) Frame() (text string, drawn time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.screen.String(), t.redrawn
 }
 
 // Output is every byte that the program has written, including what it has since drawn over.

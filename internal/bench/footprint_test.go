@@ -1,0 +1,89 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// A family is a process with all that it has started, as Linux's /proc shows them.
+type family []int
+
+// familyOf leaves out each program whose path holds one of the strangers, with its children. Their guards stay in.
+func familyOf(t *testing.T, pid int, strangers ...string) family {
+	program, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+	if _, noProc := os.Stat("/proc/self/smaps_rollup"); noProc != nil {
+		t.Skip("this needs Linux's /proc")
+	}
+	if err != nil || slices.ContainsFunc(strangers, func(name string) bool { return strings.Contains(program, name) }) {
+		return nil
+	}
+	members := family{pid}
+	processes, _ := filepath.Glob("/proc/[0-9]*/status")
+	for _, path := range processes {
+		if statusField(path, "PPid") == pid {
+			members = append(members, familyOf(t, statusField(path, "Pid"), strangers...)...)
+		}
+	}
+	return members
+}
+
+func statusField(path, name string) int {
+	content, _ := os.ReadFile(path) // it may have ended
+	_, rest, _ := strings.Cut(string(content), "\n"+name+":")
+	value, _ := strconv.Atoi(number.FindString(rest))
+	return value
+}
+
+var number = regexp.MustCompile(`\d+`)
+
+// memory is the proportional set size in MiB, which shares each page out among the processes that map it.
+func (f family) memory() (mebibytes float64) {
+	for _, pid := range f {
+		mebibytes += float64(statusField(fmt.Sprintf("/proc/%d/smaps_rollup", pid), "Pss")) / 1024
+	}
+	return mebibytes
+}
+
+// An effort is what threads have cost the scheduler.
+type effort struct {
+	onCPU   time.Duration
+	wakeUps int
+	during  time.Duration
+}
+
+func (f family) effortSoFar() (sum effort) {
+	for _, pid := range f {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+		for _, path := range threads {
+			var running, waiting time.Duration
+			var turns int
+			content, _ := os.ReadFile(path)
+			_, _ = fmt.Sscan(string(content), &running, &waiting, &turns)
+			sum.onCPU, sum.wakeUps = sum.onCPU+running, sum.wakeUps+turns
+		}
+	}
+	return sum
+}
+
+// effortOf is what the family spends while work runs. A thread that ends meanwhile would take its share with it.
+func (f family) effortOf(work func()) effort {
+	before := f.effortSoFar()
+	during := timed(work)
+	after := f.effortSoFar()
+	return effort{after.onCPU - before.onCPU, after.wakeUps - before.wakeUps, during}
+}
+
+func (f family) watch(during time.Duration) effort { return f.effortOf(func() { time.Sleep(during) }) }
+
+func (e effort) String() string {
+	return fmt.Sprintf("%.3f%% CPU, %d wake-ups in %.0f s", 100*e.onCPU.Seconds()/e.during.Seconds(), e.wakeUps, e.during.Seconds())
+}
