@@ -23,8 +23,22 @@ const (
 // innerWidth leaves a column free on each side.
 func (m *root) innerWidth() int { return max(m.width-2, 1) }
 
-// View stacks the header, the page, the dialog, the state line, the composer and the footer.
+// View is asked for after every message.
 func (m *root) View() tea.View {
+	if !m.unchanged {
+		m.drawn = m.draw()
+	}
+	return m.drawn
+}
+
+// holdsTalkKey spots the thirty repeats a second that need no frame, as the level meter brings its own.
+func (m *root) holdsTalkKey(msg tea.Msg) bool {
+	key, ok := msg.(tea.KeyPressMsg)
+	return ok && m.talk.Holds(key.Key())
+}
+
+// draw stacks the header, the page, the dialog, the state line, the composer and the footer.
+func (m *root) draw() tea.View {
 	view := tea.View{AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: name}
 	var talkKey string
 	if view.KeyboardEnhancements, talkKey = m.keyboard(); m.height == 0 {

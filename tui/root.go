@@ -53,6 +53,9 @@ type root struct {
 	notice  widget.Notice
 	notices int
 
+	drawn     tea.View
+	unchanged bool // since drawn
+
 	width, height int
 	lastKey       time.Time
 	usedAt        time.Time // its start, or the last key, paste or focus
@@ -111,8 +114,10 @@ func (m *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if monitor, ok := m.page.(*pages.Monitor); ok {
 		monitor.Observe(msg)
 	}
+	held := m.holdsTalkKey(msg)
 	cmd := m.route(msg)
 	m.talk.Overhear(m.firstRun() == nil)
+	m.unchanged = held && m.holdsTalkKey(msg)
 	return m, tea.Batch(cmd, m.talk.Schedule(), m.tasks.Schedule(), m.dialog.Schedule())
 }
 

@@ -9,9 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// framesPerSecond halves the wait for a frame. The renderer sleeps while nothing changes.
-const framesPerSecond = 120
-
 // Run shows the screen until the user leaves, ctx ends or a signal says to. However
 // it ends, the terminal is restored. A panic's trace goes to standard error.
 func Run(ctx context.Context, o Options) error {
@@ -22,7 +19,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer m.close()
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler())
 	defer forwardSuspend(ctx, program)()
 	defer guardTerminal()()
 	if o.Hotkeys != nil {

@@ -34,6 +34,9 @@ func TestStreamingAndRest(t *testing.T) {
 	release()
 	card.Speaker.WaitForSound(from)
 	report("TUI and gateway: a cloud voice answers", "%v, %.1f MiB", both.watch(streaming), both.memory())
+	if testing.Short() {
+		return
+	}
 
 	screen.WaitFor(ready)
 	testkit.Eventually(t, "the microphone and the speaker to be closed", func() bool {

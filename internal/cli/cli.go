@@ -16,6 +16,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/footprint"
 	"qwenaudio/internal/gateway"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
@@ -90,6 +91,7 @@ var errReported = errors.New("reported")
 // Main runs the command that args name, and returns the exit code.
 func Main(args []string) int {
 	if len(args) > 0 && args[0] == speech.WorkerCommand {
+		footprint.Shrink()
 		speech.ServeWorker()
 	}
 	lang.Use(config.Locale())

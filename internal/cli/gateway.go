@@ -15,6 +15,7 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/footprint"
 	"qwenaudio/internal/gateway"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/safefile"
@@ -37,6 +38,7 @@ func gatewayRunCommand(flags *pflag.FlagSet) action {
 	return func(ctx context.Context, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
+		footprint.Shrink()
 		switch {
 		case *onDemand:
 			return runOnDemand(ctx)

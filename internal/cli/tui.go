@@ -19,6 +19,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
+	"qwenaudio/internal/footprint"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/logging"
 	"qwenaudio/internal/onboard"
@@ -69,6 +70,7 @@ type screen struct {
 
 // runScreens shows the screen, and again after each restart.
 func runScreens(ctx context.Context, s screen) error {
+	footprint.Shrink()
 	for {
 		err := s.run(ctx)
 		restart, ok := errors.AsType[tui.Restart](err)

@@ -203,13 +203,13 @@ func (c *Composer) refresh() { c.area, _ = c.area.Update(nil) }
 // The end of coming, words that are not in the draft yet, is shown below it.
 func (c *Composer) View(border lipgloss.Style, coming string) ([]string, *tea.Cursor) {
 	inner := max(c.width-inset-2, 1)
-	rows := strings.Split(c.area.View(), "\n")
 	if over := ansi.StringWidth(coming) - inner; over > 0 {
 		coming = ansi.TruncateLeft(coming, over+2, "…")
 	}
+	var rows []string
 	if c.Empty() {
 		rows = []string{c.theme.Muted.Render(theme.Clip(cmp.Or(coming, c.text.Placeholder), inner))}
-	} else if coming != "" {
+	} else if rows = strings.Split(c.area.View(), "\n"); coming != "" {
 		rows = append(rows, c.theme.Muted.Render(coming))
 	}
 	rule, side := strings.Repeat("─", inner+inset), border.Render("│")

@@ -29,10 +29,8 @@ type recording struct {
 
 // TalkKey takes a key press before anything else does, and reports whether it was a key that records.
 func (m *Model) TalkKey(key tea.Key, action keys.Action) (tea.Cmd, bool) {
-	// Letting go of ctrl first leaves the bare key repeating.
-	repeating := m.talkKey.Down() && keys.Physical(key) == m.recording.key
 	switch {
-	case repeating:
+	case m.repeats(key):
 	case action == keys.Talk, action == keys.Dictate:
 		m.recording.key, m.recording.dictates = keys.Physical(key), action == keys.Dictate
 	default:
@@ -41,6 +39,14 @@ func (m *Model) TalkKey(key tea.Key, action keys.Action) (tea.Cmd, bool) {
 	}
 	return m.obey(m.talkKey.Press(time.Now(), key.IsRepeat)), true
 }
+
+// Letting go of ctrl first leaves the bare key repeating.
+func (m *Model) repeats(key tea.Key) bool {
+	return m.talkKey.Down() && keys.Physical(key) == m.recording.key
+}
+
+// Holds reports that key is down, and keeps a recording going.
+func (m *Model) Holds(key tea.Key) bool { return m.repeats(key) && m.talkKey.Recording() }
 
 func (m *Model) obey(action ptt.Action) tea.Cmd {
 	switch action {

@@ -90,8 +90,11 @@ func (m *Model) conversation(width, height int) []string {
 		above := theme.Fill(lines, height-len(menu)-1)
 		return append(theme.Fill(above, height-len(menu)), menu...)
 	}
+	if m.transcript.Begun() || !m.canTalk() {
+		return lines
+	}
 	room := height - len(lines)
-	if welcome := m.welcome(width, room); !m.transcript.Begun() && m.canTalk() && len(welcome) <= room {
+	if welcome := m.welcome(width, room); len(welcome) <= room {
 		lines = append(lines, welcome...)
 	}
 	return lines

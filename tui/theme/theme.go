@@ -61,6 +61,8 @@ func (t *Theme) use(p Palette) {
 // ProseWidth keeps lines readable in a very wide window.
 const ProseWidth = 110
 
+const dot = " · "
+
 // Dot joins the parts that are not empty with a quiet separator.
 func (t *Theme) Dot(parts ...string) string {
 	var kept []string
@@ -69,13 +71,20 @@ func (t *Theme) Dot(parts ...string) string {
 			kept = append(kept, part)
 		}
 	}
-	return strings.Join(kept, t.Faint.Render(" · "))
+	return strings.Join(kept, t.Faint.Render(dot))
 }
 
 // Fit is Dot within width: it drops parts from the end, and shortens the first if it must.
 func (t *Theme) Fit(width int, parts ...string) string {
-	for len(parts) > 1 && ansi.StringWidth(t.Dot(parts...)) > width {
-		parts = parts[:len(parts)-1]
+	used := -ansi.StringWidth(dot)
+	for i, part := range parts {
+		if size := ansi.StringWidth(part); size > 0 {
+			used += ansi.StringWidth(dot) + size
+		}
+		if i > 0 && used > width {
+			parts = parts[:i]
+			break
+		}
 	}
 	return Clip(t.Dot(parts...), width)
 }
