@@ -37,7 +37,7 @@ bench:
 	@scripts/packages build test bench
 	scripts/peer install
 	go test -tags bench -p 1 -count 1 -timeout 60m -v ./internal/bench
-	go test -tags bench -count 1 -timeout 60m -v -run TestWordErrors ./internal/speech/...
+	go test -tags bench -count 1 -timeout 60m -v -run "TestWordErrors|TestHandsFree" ./internal/speech/...
 
 .PHONY: chaos soak fuzz vulncheck
 

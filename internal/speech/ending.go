@@ -13,9 +13,8 @@ const askAfter = 448 * time.Millisecond
 
 // An ending works out how much silence ends a hands-free turn, anew at each pause.
 type ending struct {
-	longest  time.Duration // 0 if no silence ends the turn
-	language string
-	model    func(ctx context.Context, pcm []int16) (float32, error) // may be nil
+	longest time.Duration                                           // 0 if no silence ends the turn
+	model   func(ctx context.Context, pcm []int16) (float32, error) // may be nil
 
 	wait    time.Duration // 0 until it is known
 	opinion chan opinion  // while the model is at work
@@ -27,12 +26,12 @@ type opinion struct {
 	err  error
 }
 
-// weigh takes the settled text and the speech that it ends with.
-func (e *ending) weigh(ctx context.Context, silence time.Duration, text string, pcm []int16) {
+// weigh sets the wait for a pause, or asks the model about it.
+func (e *ending) weigh(ctx context.Context, silence time.Duration, pause turnend.Pause) {
 	if e.longest <= turnend.Soonest || silence < askAfter || e.wait > 0 || e.opinion != nil {
 		return
 	}
-	odds := turnend.Weigh(text, e.language, pcm)
+	odds := pause.Odds()
 	if e.model == nil || odds == turnend.Unfinished {
 		e.wait = odds.Wait()
 		return
@@ -41,7 +40,7 @@ func (e *ending) weigh(ctx context.Context, silence time.Duration, text string, 
 	result := make(chan opinion, 1)
 	e.opinion = result
 	go func() {
-		chance, err := e.model(ctx, pcm)
+		chance, err := e.model(ctx, pause.PCM)
 		result <- opinion{odds.Given(chance).Wait(), err}
 	}()
 }

@@ -23,9 +23,9 @@ func (w *Worker) Hear(ctx context.Context, audio <-chan []int16, o HearOptions) 
 		}
 	}()
 	t := newTurn(o, vad.NewGate(), w.transcriber(o.Names))
-	t.ending.language = w.spec.Language
+	t.lastPause.Language = w.spec.Language
 	if w.spec.VAD != "" {
-		t.detector = &vad.SileroStream{Judge: w.judge}
+		t.detector = vad.NewSileroStream(w.judge)
 	}
 	if o.EndAfter > turnend.Soonest && w.spec.TurnModel != "" {
 		if err := w.await(ctx, partTurnModel); err != nil { // a model that does not load fails before anything is said
@@ -40,15 +40,15 @@ func (w *Worker) Hear(ctx context.Context, audio <-chan []int16, o HearOptions) 
 	return text, err
 }
 
-type transcriber func(ctx context.Context, pcm []int16, rough bool) (string, error)
+type transcriber func(ctx context.Context, pcm []int16, rough bool) (reply, error)
 
 func (w *Worker) transcriber(names []string) transcriber {
-	return func(ctx context.Context, pcm []int16, rough bool) (string, error) {
+	return func(ctx context.Context, pcm []int16, rough bool) (reply, error) {
 		heard, err := w.call(ctx, request{Part: partRecognizer, PCM: pcm, Rough: rough, Names: names})
 		if !strings.ContainsFunc(heard.Text, isWordRune) { // given a cough, a recogniser may write only a full stop
-			return "", err
+			return reply{}, err
 		}
-		return heard.Text, err
+		return heard, err
 	}
 }
 

@@ -258,15 +258,15 @@ const longestPause = 2300 * time.Millisecond
 func TestSmartTurnFromItsMakers(t *testing.T) {
 	spec := tinySpec(t).RecognizerOnly()
 	spec.TurnModel = smartTurn(t)
-	asked := testkit.Speech(t, "question.wav")
-	middle := len(asked) * 2 / 3
+	asked := testkit.Speech(t, "questions/china.wav")
+	middle := len(asked) / 2
 	recording := slices.Concat(asked[:middle], silence(1.5), asked[middle:])
 	var pause time.Duration
 	text, err := start(t, spec).Hear(t.Context(), file(recording, silence(3)), speech.HearOptions{
 		EndAfter: longestPause,
 		Ended:    func(after time.Duration) { pause = after - audio.Duration(len(recording), second) },
 	})
-	if err != nil || !strings.Contains(text, "France") || pause <= 0 || pause > 1500*time.Millisecond {
+	if err != nil || !strings.Contains(text, "capital") || pause <= 0 || pause > 700*time.Millisecond {
 		t.Errorf("heard %q, %v, and then waited %v", text, err, pause)
 	}
 }

@@ -67,6 +67,7 @@ type reply struct {
 	ID      uint64
 	Error   string
 	Text    string  // from the recogniser
+	Closing float32 // from the recogniser, if it tells: how sure it is of the last mark or word
 	PCM     []int16 // from the voice
 	Rate    int
 	Chances []float32 // from the detector and the end-of-turn model

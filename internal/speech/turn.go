@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"qwenaudio/internal/speech/turnend"
 	"qwenaudio/internal/speech/vad"
 )
 
@@ -31,12 +32,12 @@ type turn struct {
 	lead     time.Duration // of the audio over the clock
 	arrived  time.Time     // when the last audio did
 
-	job         *job
-	committed   string     // the text of the closed segments that are done
-	latest      transcript // the last recognition
-	draftFrom   int        // where the wait for the next draft began
-	settled     bool       // whether the caller was told so since the last speech
-	settledText string
+	job       *job
+	committed string        // the text of the closed segments that are done
+	latest    transcript    // the last recognition
+	draftFrom int           // where the wait for the next draft began
+	settled   bool          // whether the caller was told so since the last speech
+	lastPause turnend.Pause // as it stood when the text settled
 }
 
 func newTurn(o HearOptions, detector vad.Detector, transcribe transcriber) *turn {
@@ -61,9 +62,10 @@ type job struct {
 
 type transcript struct {
 	task
-	pcm  []int16
-	text string
-	err  error
+	pcm     []int16
+	text    string
+	closing float32
+	err     error
 }
 
 func (t *turn) run(ctx context.Context, audio <-chan []int16) (string, error) {
@@ -77,7 +79,7 @@ func (t *turn) run(ctx context.Context, audio <-chan []int16) (string, error) {
 		}
 		held := t.undecided()
 		if t.settled && !t.ended {
-			t.ending.weigh(ctx, t.segments.pause(), t.settledText, t.latest.pcm)
+			t.ending.weigh(ctx, t.segments.pause(), t.lastPause)
 		}
 		if held && !t.undecided() {
 			continue
@@ -188,7 +190,8 @@ func (t *turn) commit() {
 }
 
 func (t *turn) settle(text string) {
-	t.settled, t.settledText = true, text
+	t.settled = true
+	t.lastPause.Text, t.lastPause.Closing, t.lastPause.PCM = text, t.latest.closing, t.latest.pcm
 	t.show(text)
 }
 
@@ -226,8 +229,8 @@ func (t *turn) start(ctx context.Context, s segment, rough bool) {
 	result := make(chan transcript, 1)
 	t.job = &job{wanted, cancel, result}
 	go func() {
-		text, err := t.transcribe(ctx, s.pcm, rough)
-		result <- transcript{wanted, s.pcm, text, err}
+		heard, err := t.transcribe(ctx, s.pcm, rough)
+		result <- transcript{wanted, s.pcm, heard.Text, heard.Closing, err}
 	}()
 }
 

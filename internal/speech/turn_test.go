@@ -96,13 +96,13 @@ func (s *scene) feed(ctx context.Context, audio chan<- []int16, pcm []int16) {
 	}
 }
 
-func (s *scene) transcribe(ctx context.Context, pcm []int16, _ bool) (string, error) {
+func (s *scene) transcribe(ctx context.Context, pcm []int16, _ bool) (reply, error) {
 	select {
 	case <-time.After(s.cost):
 		s.recognised += len(pcm)
-		return cmp.Or(s.texts[spell(pcm)], spell(pcm)), nil
+		return reply{Text: cmp.Or(s.texts[spell(pcm)], spell(pcm))}, nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return reply{}, ctx.Err()
 	}
 }
 

@@ -12,13 +12,13 @@ const Soonest = 600 * time.Millisecond
 
 const (
 	// waitPerPoint is added to Soonest for each point that the odds are below 0.
-	waitPerPoint = 500 * time.Millisecond
+	waitPerPoint = 1500 * time.Millisecond
 
 	// The voice counts for the turn's end once it has faded by more than evenFade, in dB.
-	evenFade, pointsPerDecibel, maxFade = 4.5, 0.6, 10
+	evenFade, pointsPerDecibel, maxFade = 5.5, 0.6, 10
 
-	// The model takes most pauses for ends, so it must be surer than evenLogit to count for one.
-	evenLogit, pointsPerLogit, lowestLogit = 2.5, 0.6, -3
+	// The model takes most pauses for ends, so it must be surer than evenModel to count for one.
+	evenModel, modelWeight = 2.5, 0.4
 )
 
 // Odds are points for the turn being over, or against it if negative.
@@ -27,19 +27,30 @@ type Odds float64
 // Unfinished are the odds that nothing can outweigh.
 const Unfinished Odds = -100
 
-// Weigh takes all the words so far, and the 16 kHz speech that they end with. The language may be empty.
-func Weigh(text, language string, pcm []int16) Odds {
-	words := weighWords(text, language)
+// A Pause is what was said up to a silence.
+type Pause struct {
+	Text     string
+	Language string  // may be empty
+	Closing  float32 // how sure the recogniser is of the text's last mark; 0 if it does not tell
+	PCM      []int16 // the last of the speech, at 16 kHz
+}
+
+// Odds goes by the words and the voice.
+func (p Pause) Odds() Odds {
+	words := p.words()
 	if words == Unfinished {
 		return Unfinished
 	}
-	return words + Odds(pointsPerDecibel*(min(fade(pcm), maxFade)-evenFade))
+	return words + Odds(pointsPerDecibel*(min(fade(p.PCM), maxFade)-evenFade))
 }
 
 // Given adds the Model's chance.
-func (o Odds) Given(chance float32) Odds {
-	logit := math.Log(float64(chance) / max(1-float64(chance), 0.01))
-	return o + Odds(pointsPerLogit*(max(logit, lowestLogit)-evenLogit))
+func (o Odds) Given(chance float32) Odds { return o + modelWeight*(logit(chance)-evenModel) }
+
+// logit is bounded, since no one witness is that reliable.
+func logit(chance float32) Odds {
+	p := min(max(float64(chance), 0.05), 0.99)
+	return Odds(math.Log(p / (1 - p)))
 }
 
 // Wait is the silence that ends the turn.

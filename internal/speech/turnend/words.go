@@ -1,6 +1,7 @@
 package turnend
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,12 +12,16 @@ import (
 )
 
 const (
-	unpunctuated Odds = -3 // the recogniser heard no end
+	unpunctuated Odds = -4 // the recogniser heard no end
 	openEnded    Odds = -3
 	brief        Odds = -2
-	standsAlone  Odds = 2
+	standsAlone  Odds = 1.5
 
 	briefWords = 3
+
+	// Whisper closes most texts, but is surer of the mark if the sentence really ended.
+	evenClosing  Odds = 1
+	usualClosing      = 0.67
 )
 
 // phrases are lists with commas between. Of those that a text ends with, the longest decides.
@@ -56,17 +61,18 @@ func split(text string) []string {
 	return wordPattern().FindAllString(strings.ToLower(strings.ReplaceAll(text, "’", "'")), -1)
 }
 
-func weighWords(text, language string) (odds Odds) {
-	text = strings.TrimRight(text, ` "”'’)）」`)
+func (p Pause) words() Odds {
+	text := strings.TrimRight(p.Text, ` "”'’)）」`)
 	last, _ := utf8.DecodeLastRuneInString(text)
 	words := split(text)
 	if words == nil || strings.HasSuffix(text, "..") || strings.ContainsRune(",，、;；:：…-–—", last) {
 		return Unfinished
 	}
-	if !strings.ContainsRune(".?!。？！؟।", last) {
-		odds = unpunctuated
+	odds := unpunctuated
+	if strings.ContainsRune(".?!。？！؟।", last) {
+		odds = logit(cmp.Or(p.Closing, usualClosing)) - evenClosing
 	}
-	if !slices.Contains([]string{"", "en", "zh"}, language) { // "an" ends many a German sentence
+	if !slices.Contains([]string{"", "en", "zh"}, p.Language) { // "an" ends many a German sentence
 		return odds
 	}
 	if whole, found := known().turns[strings.Join(words, " ")]; found {
@@ -75,7 +81,10 @@ func weighWords(text, language string) (odds Odds) {
 	if len(words) <= briefWords {
 		odds += brief
 	}
-	return max(odds+known().ending(words), Unfinished)
+	if ending := known().ending(words); ending > Unfinished {
+		return odds + ending
+	}
+	return Unfinished
 }
 
 func (l lexicon) ending(words []string) Odds {

@@ -14,6 +14,8 @@ const (
 
 	// Speech begins above one chance and lasts until below the other.
 	sileroOnset, sileroOffset = 0.5, 0.35
+	// Silero goes on listening for so long after the last sound, in samples.
+	sileroPatience = 3 * sampleRate
 )
 
 // Silero is the loaded model, version 5 or later. Several streams may share it.
@@ -54,28 +56,57 @@ func (s *Silero) Judge(ctx context.Context, samples []float32, state SileroState
 	return chances, state, nil
 }
 
-// A SileroStream is a Detector that asks Silero, wherever that runs.
+// A SileroStream is a Detector that asks Silero, wherever that runs. While there is
+// only the room's steady noise it asks nothing, and Silero never hears that stretch.
 type SileroStream struct {
-	Judge func(ctx context.Context, pcm []int16, state SileroState) ([]float32, SileroState, error)
-
+	judge    SileroJudge
+	analyzer *analyzer
 	state    SileroState
 	waiting  []int16
+	quiet    int // samples since there was any sound above the noise
 	speaking bool
+}
+
+// A SileroJudge calls Silero.Judge.
+type SileroJudge func(ctx context.Context, pcm []int16, state SileroState) ([]float32, SileroState, error)
+
+// NewSileroStream begins a stream.
+func NewSileroStream(judge SileroJudge) *SileroStream {
+	return &SileroStream{judge: judge, analyzer: newAnalyzer()}
 }
 
 // Detect implements Detector.
 func (s *SileroStream) Detect(ctx context.Context, pcm []int16) (speech []bool, err error) {
-	s.waiting = append(s.waiting, pcm...)
-	whole := len(s.waiting) / sileroFrame * sileroFrame
-	if whole == 0 {
-		return nil, nil
+	var sounds []int16
+	var asked []bool
+	for s.waiting = append(s.waiting, pcm...); len(s.waiting) >= sileroFrame; s.waiting = s.waiting[sileroFrame:] {
+		frame := s.waiting[:sileroFrame]
+		s.followNoise(frame)
+		if asked = append(asked, s.quiet < sileroPatience); s.quiet < sileroPatience {
+			sounds = append(sounds, frame...)
+		}
 	}
 	var chances []float32
-	chances, s.state, err = s.Judge(ctx, s.waiting[:whole], s.state)
-	s.waiting = s.waiting[whole:]
-	for _, chance := range chances {
+	if sounds != nil {
+		if chances, s.state, err = s.judge(ctx, sounds, s.state); err != nil {
+			return nil, err
+		}
+	}
+	for _, heard := range asked {
+		var chance float32
+		if heard {
+			chance, chances = chances[0], chances[1:]
+		}
 		s.speaking = chance > sileroOnset || s.speaking && chance > sileroOffset
 		speech = append(speech, s.speaking, s.speaking)
 	}
-	return speech, err
+	return speech, nil
+}
+
+func (s *SileroStream) followNoise(pcm []int16) {
+	for frame := range slices.Chunk(pcm, FrameSize) {
+		if s.quiet += FrameSize; s.analyzer.next(frame).aboveNoise > minAboveNoise {
+			s.quiet = 0
+		}
+	}
 }

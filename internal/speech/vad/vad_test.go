@@ -2,6 +2,7 @@ package vad_test
 
 import (
 	"bytes"
+	"context"
 	"os/exec"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"qwenaudio/audio"
 	"qwenaudio/internal/speech/vad"
+	"qwenaudio/internal/testkit/room"
 )
 
 const second = 16000
@@ -39,5 +41,33 @@ func TestAHumIsToldFromAWord(t *testing.T) {
 	}
 	if vad.Hummed(nil) || vad.Hummed(make([]int16, second)) {
 		t.Error("silence was hummed")
+	}
+}
+
+func TestSileroIsNotAskedAboutAQuietRoom(t *testing.T) {
+	word := espeak(t, "en-us", "stop")
+	pcm := room.Mix(room.Noise(1, 22*time.Second, -50), word, 20*time.Second)
+	var verdicts [][]bool
+	for _, size := range []int{320, len(pcm)} {
+		asked := 0
+		stream := vad.NewSileroStream(func(_ context.Context, pcm []int16, state vad.SileroState) (chances []float32, _ vad.SileroState, _ error) {
+			asked += len(pcm)
+			for frame := range slices.Chunk(pcm, 2*vad.FrameSize) {
+				chances = append(chances, float32(slices.Max(frame))/2000)
+			}
+			return chances, state, nil
+		})
+		var speech []bool
+		for chunk := range slices.Chunk(pcm, size) {
+			more, _ := stream.Detect(t.Context(), chunk)
+			speech = append(speech, more...)
+		}
+		if onset := slices.Index(speech, true) * vad.FrameSize; asked > 6*second || onset < 20*second || onset > 21*second {
+			t.Errorf("it was asked about %d samples, and found speech at %d", asked, onset)
+		}
+		verdicts = append(verdicts, speech)
+	}
+	if !slices.Equal(verdicts[0], verdicts[1]) {
+		t.Error("the verdicts depend on how the stream is cut")
 	}
 }
