@@ -52,6 +52,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		},
 		Used:        g.recordUsage("voice", w.settings.Provider()),
 		Sounded:     g.recordSpeech(w.settings.Provider()),
+		Names:       g.likelyNames(w, hello),
 		Directory:   w.directory,
 		Recognise:   p.recogniser.Recognise,
 		SleepAfter:  w.settings.Millis(config.SleepAfter),
