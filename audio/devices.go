@@ -33,9 +33,10 @@ type Devices struct {
 func NewDevices(driver Driver, o Options) *Devices {
 	ctx, stop := context.WithCancel(context.Background())
 	changed, needs := newSignal(), newSignal()
+	mic := newMicrophone(o.InputRate, o.Warm, changed, needs)
 	d := &Devices{
-		mic:     newMicrophone(o.InputRate, o.Warm, changed, needs),
-		speaker: newSpeaker(o.OutputRate, changed, needs),
+		mic:     mic,
+		speaker: newSpeaker(o.OutputRate, mic, changed, needs),
 		changed: changed,
 		stop:    stop,
 		stopped: make(chan struct{}),
@@ -64,19 +65,16 @@ func (d *Devices) Use(input, output string, warm time.Duration) {
 // and then live audio. sink runs on a goroutine of ours and may keep its
 // argument; nothing is dropped if it is slow.
 func (d *Devices) Record(sink func(pcm []int16)) {
-	d.mic.record(sink, d.speaker.quietFor())
+	d.mic.begin(&take{sink: sink, preRoll: min(preRoll, d.speaker.quietFor())})
 	d.speaker.hold(true)
 }
 
 // Listen is Record with no pre-roll and without our own voice. The stream is
 // steady, with zeros where it is deaf, until StopRecording, Record or another Listen.
-func (d *Devices) Listen(_ Duplex, sink func(pcm []int16)) {
-	d.mic.record(func(pcm []int16) {
-		if d.speaker.quietFor() == 0 {
-			pcm = make([]int16, len(pcm))
-		}
-		sink(pcm)
-	}, 0)
+// It needs an InputRate of 16 kHz.
+func (d *Devices) Listen(mode Duplex, sink func(pcm []int16)) {
+	unheard := Count(max(0, unheardEcho-d.speaker.quietFor()), d.mic.rate)
+	d.mic.begin(&take{sink: sink, listening: &listening{mode: mode, deafFor: unheard}})
 	d.speaker.hold(true)
 }
 

@@ -186,13 +186,15 @@ type recording struct {
 
 func record(devices *audio.Devices) *recording {
 	r := &recording{devices: devices}
-	devices.Record(func(pcm []int16) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.pcm = append(r.pcm, pcm...)
-	})
+	devices.Record(r.add)
 	synctest.Wait()
 	return r
+}
+
+func (r *recording) add(pcm []int16) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pcm = append(r.pcm, pcm...)
 }
 
 func (r *recording) stop() []int16 {

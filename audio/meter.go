@@ -54,9 +54,8 @@ func (m *meter) add(pcm []int16, recording bool) bool {
 	if recording {
 		m.zeros += len(pcm)
 		m.judge(zerosSoFar)
-		m.addLevel(pcm)
 	}
-	return m.awake != before.awake || m.level != before.level || m.allZero != before.allZero
+	return m.awake != before.awake || m.allZero != before.allZero
 }
 
 func (m *meter) judge(enough time.Duration) {
@@ -65,13 +64,15 @@ func (m *meter) judge(enough time.Duration) {
 	}
 }
 
-func (m *meter) addLevel(pcm []int16) {
+// addLevel takes the next samples of a recording, and returns the level.
+func (m *meter) addLevel(pcm []int16) float64 {
 	for _, sample := range pcm {
 		m.energy += float64(sample) * float64(sample)
 	}
 	if m.counted += len(pcm); m.counted < Count(levelWindow, m.rate) {
-		return
+		return m.level
 	}
 	decibels := 10 * math.Log10(m.energy/float64(m.counted)/(1<<30))
 	m.level, m.energy, m.counted = max(0, 1-decibels/levelFloorDB), 0, 0
+	return m.level
 }

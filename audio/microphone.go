@@ -10,6 +10,8 @@ import (
 const (
 	// preRoll is how much of the time before the key a warm microphone adds.
 	preRoll = 300 * time.Millisecond
+	// Waking the sink, and all that lies behind it, costs more than the audio does. So some is gathered first.
+	gatherBriefly, gatherAtRest = 9 * time.Millisecond, 19 * time.Millisecond
 	// drainPatience is how long past its latency a stream may take to deliver the last word.
 	drainPatience = 300 * time.Millisecond
 	// After so long a hush the last word is in, and a device that holds less than a syllable need not be waited for.
@@ -20,16 +22,11 @@ const (
 
 // A take is one recording.
 type take struct {
-	sink    func([]int16)
-	preRoll time.Duration // still to be sent
-	endsAt  time.Time     // zero until it is stopped
-	done    func()
-}
-
-// A block is captured audio in its device's format.
-type block struct {
-	device  Device
-	samples []int16
+	sink      func([]int16)
+	preRoll   time.Duration // still to be sent
+	endsAt    time.Time     // zero until it is stopped
+	done      func()
+	listening *listening // nil unless echo is to be kept out
 }
 
 // The microphone carries audio from the device's thread to the current take.
@@ -39,26 +36,29 @@ type microphone struct {
 	changed, needs signal
 	work           signal
 
-	mu        sync.Mutex
-	takes     []*take // all but the last have been stopped
-	warmUntil time.Time
-	attached  bool
-	device    Device
-	latency   time.Duration
-	captured  []block
-	reached   time.Time // how far the captured audio goes, by the clock
-	meter     meter
+	mu           sync.Mutex
+	takes        []*take // all but the last have been stopped
+	warmUntil    time.Time
+	attached     bool
+	device       Device
+	latency      time.Duration
+	captured     []block
+	reached      time.Time // how far the captured audio goes, by the clock
+	meter        meter
+	overheard    overheard
+	speaking     bool // the speaker has speech, which the user may interrupt
+	uncontrolled bool // the echo of the current take
 
 	// Only run's goroutine uses these.
-	resampler  *Resampler
-	sourceRate int
-	recent     []int16
-	peak       int // of the current take
-	hushed     int // samples at its end
+	converter converter
+	listener  listener
+	recent    []int16
+	peak      int // of the current take
+	hushed    int // samples at its end
 }
 
 func newMicrophone(rate int, warm time.Duration, changed, needs signal) *microphone {
-	return &microphone{rate: rate, warm: warm, changed: changed, needs: needs, work: newSignal()}
+	return &microphone{rate: rate, warm: warm, changed: changed, needs: needs, work: newSignal(), converter: converter{rate: rate}, listener: listener{converter: converter{rate: rate}}}
 }
 
 func (m *microphone) keepWarmFor(warm time.Duration) {
@@ -67,14 +67,14 @@ func (m *microphone) keepWarmFor(warm time.Duration) {
 	m.warm = warm
 }
 
-// record starts a take, with no more pre-roll than our own speaker has been quiet for.
-func (m *microphone) record(sink func([]int16), quietFor time.Duration) {
+// begin starts a take, and ends the one before.
+func (m *microphone) begin(t *take) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if last := m.live(); last != nil {
 		last.endsAt = time.Now()
 	}
-	m.takes = append(m.takes, &take{sink: sink, preRoll: min(preRoll, quietFor)})
+	m.takes = append(m.takes, t)
 	m.meter.begin()
 	m.needs.raise()
 	m.work.raise()
@@ -121,6 +121,7 @@ func (m *microphone) attach(device Device) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.attached, m.device, m.reached = true, device, time.Time{}
+	m.overheard.gap = true
 	m.meter = meter{rate: m.rate, headset: device.isHeadset()}
 	m.changed.raise()
 }
@@ -160,7 +161,19 @@ func (m *microphone) exchange(samples []int16) {
 		counted = now
 	}
 	m.reached = counted
-	m.work.raise()
+	if time.Duration(len(m.captured))*length >= m.gather() {
+		m.work.raise()
+	}
+}
+
+func (m *microphone) gather() time.Duration {
+	switch live := m.live(); {
+	case len(m.takes) > 0 && m.takes[0] != live:
+		return 0 // a take is waiting for its last word
+	case live != nil && live.listening != nil && !m.speaking:
+		return gatherAtRest
+	}
+	return gatherBriefly
 }
 
 func (m *microphone) run(ctx context.Context) {
@@ -181,8 +194,8 @@ func (m *microphone) run(ctx context.Context) {
 // deliver passes on what has been captured. While a take drains, it returns when to stop waiting for it.
 func (m *microphone) deliver() (deadline time.Time) {
 	m.mu.Lock()
-	blocks, attached := m.captured, m.attached
-	m.captured = nil
+	blocks, attached, played := m.captured, m.attached, m.overheard
+	m.captured, m.overheard = nil, overheard{}
 	var current take
 	if len(m.takes) > 0 {
 		current = *m.takes[0]
@@ -192,8 +205,13 @@ func (m *microphone) deliver() (deadline time.Time) {
 	littleLeft := current.endsAt.Sub(m.reached) <= syllable
 	m.mu.Unlock()
 
-	pcm := m.convert(blocks)
+	pcm := m.converter.convert(blocks)
 	m.measure(pcm, current.sink != nil)
+	if current.listening != nil {
+		pcm = m.withoutEcho(current.listening, played, pcm)
+	} else if current.sink != nil {
+		m.measureLevel(pcm)
+	}
 	if current.sink != nil {
 		if pcm = slices.Concat(m.lastOf(current.preRoll), pcm); len(pcm) > 0 {
 			current.sink(pcm)
@@ -231,16 +249,6 @@ func (m *microphone) lastOf(d time.Duration) []int16 {
 	return m.recent[max(0, len(m.recent)-Count(d, m.rate)):]
 }
 
-func (m *microphone) convert(blocks []block) (pcm []int16) {
-	for _, b := range blocks {
-		if b.device.Rate != m.sourceRate {
-			m.resampler, m.sourceRate = NewResampler(b.device.Rate, m.rate), b.device.Rate
-		}
-		pcm = append(pcm, m.resampler.Process(downmix(b.samples, b.device.Channels))...)
-	}
-	return pcm
-}
-
 func (m *microphone) measure(pcm []int16, recording bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -249,10 +257,18 @@ func (m *microphone) measure(pcm []int16, recording bool) {
 	}
 }
 
+func (m *microphone) measureLevel(pcm []int16) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if before := m.meter.level; m.attached && m.meter.addLevel(pcm) != before {
+		m.changed.raise()
+	}
+}
+
 func (m *microphone) finish(t take) {
 	m.peak, m.hushed = 0, 0
 	m.mu.Lock()
-	m.takes = m.takes[1:]
+	m.takes, m.uncontrolled = m.takes[1:], false
 	if t.sink != nil && !m.recording() {
 		m.meter.end()
 	}
@@ -274,6 +290,7 @@ func (m *microphone) report(status *Status) {
 	case m.attached || m.recording() && !status.Input.Fault.Unusable():
 		status.Mic = MicWaking
 	}
+	status.EchoUncontrolled = m.uncontrolled
 	status.Level, status.Headset = m.meter.level, m.attached && m.meter.headset
 	if m.meter.allZero && !status.Input.Fault.Unusable() {
 		status.Input.Fault = AllZero

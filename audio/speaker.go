@@ -47,6 +47,7 @@ func (u *utterance) hasSound() bool { return len(u.pending)+len(u.ready) > 0 }
 // silences and interruptions, so that sound starts and stops within one buffer.
 type speaker struct {
 	rate           int
+	mic            *microphone // is told what is played
 	changed, needs signal
 	work           signal
 
@@ -62,8 +63,8 @@ type speaker struct {
 	audibleUntil time.Time
 }
 
-func newSpeaker(rate int, changed, needs signal) *speaker {
-	return &speaker{rate: rate, changed: changed, needs: needs, work: newSignal()}
+func newSpeaker(rate int, mic *microphone, changed, needs signal) *speaker {
+	return &speaker{rate: rate, mic: mic, changed: changed, needs: needs, work: newSignal()}
 }
 
 func (s *speaker) hold(held bool) {
@@ -191,6 +192,7 @@ func (s *speaker) attach(device Device) {
 		}
 	}
 	s.attached, s.device = true, device
+	s.mic.speakerOpened()
 	s.work.raise()
 }
 
@@ -211,12 +213,20 @@ func (s *speaker) exchange(out []int16) {
 	clear(out)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.fill(out)
+	s.mic.overhear(s.device, out, len(s.queue) > 0)
+}
+
+func (s *speaker) fill(out []int16) {
 	if len(s.queue) == 0 {
 		return
 	}
-	s.work.raise()
 	u, channels := s.queue[0], s.device.Channels
 	frames := min(len(out)/channels, len(u.ready))
+	// Waking a goroutine costs more than converting a buffer, so it is done seldom.
+	if left := len(u.ready) - frames; left == 0 || len(u.pending) > 0 && left < Count(convertAhead/2, s.device.Rate) {
+		s.work.raise()
+	}
 	if frames == 0 {
 		return
 	}

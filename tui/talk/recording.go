@@ -133,7 +133,7 @@ func (m *Model) sampleMicrophone() {
 		return
 	}
 	copy(r.levels[:], r.levels[1:])
-	r.levels[meterBars-1] = m.sound.Level
+	r.levels[meterBars-1] = m.line.Sound().Level
 	if m.talkKey.Recording() && m.micMissing() && time.Since(r.began) >= deviceSearch {
 		m.talkKey.Stop()
 		m.giveUpOnMicrophone()

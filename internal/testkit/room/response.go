@@ -29,9 +29,9 @@ func (r Room) response(seed uint64) []float64 {
 	for range earlyCount {
 		taps[1+random.IntN(earlyEnd-1)] += amplitude(earlyLevel) * (2*random.Float64() - 1)
 	}
-	bass, treble := newResonator(90, 250), newResonator(2500, 1200)
+	body, treble := newResonator(900, 3000), newResonator(2500, 1200)
 	for i, x := range taps {
-		taps[i] = x - bass.next(x) + treble.next(x)/2
+		taps[i] = body.next(x) + treble.next(x)/2
 	}
 	floats.Scale(amplitude(r.Gain)/floats.Norm(taps, 2), taps)
 	return taps

@@ -40,7 +40,7 @@ type Room struct {
 func Typical(seed uint64) Room {
 	random := newRandom(seed)
 	return Room{
-		Seed: seed, Gain: -9 + 9*random.Float64(), Noise: -66,
+		Seed: seed, Gain: -6 + 9*random.Float64(), Noise: -66,
 		Delay:  time.Duration(20+random.IntN(60)) * time.Millisecond,
 		Reverb: time.Duration(200+random.IntN(300)) * time.Millisecond,
 	}
