@@ -78,9 +78,18 @@ func (r Router) aim(ctx context.Context, q request) []request {
 		r.aimAtMemory(ctx, &q)
 	case (q.kind == cancel || q.kind == unschedule) && q.WorkID == "":
 		return r.aimAtTasks(q)
+	case q.kind.tool() == notesTool && q.grave() && sameAs(q.List) == "" && !slices.Contains(r.Lists(), q.List):
+		q.unfounded()
+	case q.kind == status && q.WorkID == "":
+		if task, found := r.workCalled(q.about); found {
+			q.WorkID = strconv.Itoa(task.Number)
+		}
 	}
 	return []request{q}
 }
+
+// unfounded is for a deletion of something that is not there, which the words may not have meant at all.
+func (q *request) unfounded() { q.named = q.named && q.support >= toInsist }
 
 // memoryLines are a document's entries, as they are written.
 func memoryLines(document string) (lines []string) {
@@ -104,6 +113,7 @@ func (r Router) aimAtMemory(ctx context.Context, q *request) {
 		}
 	}
 	if best < 0 {
+		q.unfounded()
 		if len(keywords(q.Old)) == 0 || strings.Contains(r.Documents.Facts, q.Old) {
 			q.Old = "" // these words would be cut out of some line
 		}
@@ -132,12 +142,25 @@ func bestOverlap(wanted string, texts []string) (best, whole int) {
 	return best, whole
 }
 
-func (r Router) aimAtTasks(q request) (aimed []request) {
-	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return isWork(task) == (q.kind == unschedule) })
-	var texts []string
-	for _, task := range open {
+// workCalled is the task under way that these words fit best.
+func (r Router) workCalled(about string) (task api.Task, found bool) {
+	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return !isWork(task) })
+	if best, _ := bestOverlap(about, wordsOf(open)); best >= 0 {
+		return open[best], true
+	}
+	return task, false
+}
+
+func wordsOf(tasks []api.Task) (texts []string) {
+	for _, task := range tasks {
 		texts = append(texts, task.Objective+" "+task.Words)
 	}
+	return texts
+}
+
+func (r Router) aimAtTasks(q request) (aimed []request) {
+	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return isWork(task) == (q.kind == unschedule) })
+	texts := wordsOf(open)
 	at := func(task api.Task, named bool) request {
 		aimed := q
 		aimed.WorkID, aimed.about, aimed.named = strconv.Itoa(task.Number), task.Objective, q.named && named
@@ -145,6 +168,9 @@ func (r Router) aimAtTasks(q request) (aimed []request) {
 	}
 	switch best, whole := bestOverlap(q.about, texts); {
 	case len(open) == 0:
+		if q.about != "" {
+			q.unfounded()
+		}
 		// The tool would fall back on the latest task, which is not a reminder; these words find nothing.
 		if q.kind == unschedule {
 			q.WorkID = "reminder"

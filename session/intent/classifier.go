@@ -2,25 +2,28 @@ package intent
 
 import (
 	"cmp"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"unicode"
 )
 
 // The embedding says what a request is about. Its words, and the first ones above all, say whether it asks, tells or orders.
 const (
-	wordSlots    = 4096
+	wordSlots    = 1 << 14
 	meaningScale = 3
-	wordScale    = 0.8
-	epochs       = 40
-	learningRate = 0.1
-	decay        = 0.96 // of the weights, in each epoch
+	wordScale    = 0.5
+	epochs       = 20
+	learningRate = 0.1  // at first; it falls to nothing, so that the last examples do not sway the result
+	decay        = 0.6  // of the weights in each epoch, times that rate
+	slightest    = 1e-3 // of the errors that are worth a step
 )
 
 // training is part of a saved classifier's name, so it holds whatever changes the result.
-const training = "2"
+const training = "3"
 
 // A classifier is a multinomial logistic regression.
 type classifier struct {
@@ -42,16 +45,25 @@ func dot(a, b []float32) (sum float32) {
 	return sum
 }
 
-// slots hashes the words of text, their pairs, and its opening. Every text has the slot of "", which serves as the bias.
+// slots hashes the words of text, their pairs, and how it opens and ends. The slot of its language serves as the bias.
 func slots(text string) (found []int) {
-	features, last := []string{""}, "^"
-	for _, word := range words(text) {
+	const opening = 3
+	features, last, head, all := []string{strconv.FormatBool(isChinese(text))}, "^", "^", words(text)
+	for i, word := range all {
 		if unicode.IsDigit(rune(word[0])) {
 			word = "0"
 		}
-		features, last = append(features, word, last+" "+word), word
+		features, last = append(features, word, last+" "+word, all[0]+"&"+word), word
+		if head += word + " "; i < opening {
+			features = append(features, head)
+		}
 	}
-	for _, feature := range features {
+	// Told what the wording names, it need only learn the near misses of that, and not every subject that a request may have.
+	if action, m := named(text); action != "" {
+		wording := fmt.Sprint("=", action, m.ambiguous)
+		features = append(features, wording, wording)
+	}
+	for _, feature := range append(features, last+" $") {
 		found = append(found, int(crc32.ChecksumIEEE([]byte(feature))%wordSlots))
 	}
 	return found
@@ -60,7 +72,7 @@ func slots(text string) (found []int) {
 func (c classifier) chances(vector []float32, slots []int) []float64 {
 	chances, total := make([]float64, len(c.Kinds)), 0.0
 	for k := range chances {
-		score := meaningScale * dot(c.Meaning[k], vector)
+		score := meaningScale * dot(vector, c.Meaning[k])
 		for _, slot := range slots {
 			score += wordScale * c.Words[k][slot]
 		}
@@ -73,7 +85,7 @@ func (c classifier) chances(vector []float32, slots []int) []float64 {
 	return chances
 }
 
-// guesses ranks the kinds for a text and its vector.
+// guesses ranks the kinds for a text and its vector. Without a vector it goes by the words.
 func (c classifier) guesses(text string, vector []float32) (ranked []guess) {
 	for k, chance := range c.chances(vector, slots(text)) {
 		ranked = append(ranked, guess{c.Kinds[k], chance})
@@ -88,29 +100,33 @@ func train(examples []example) (c classifier) {
 	for i, e := range examples {
 		if hashed[i] = slots(e.text); !slices.Contains(c.Kinds, e.kind) {
 			c.Kinds = append(c.Kinds, e.kind)
-			c.Meaning, c.Words = append(c.Meaning, make([]float32, len(e.vector))), append(c.Words, make([]float32, wordSlots))
+			c.Meaning, c.Words = append(c.Meaning, make([]float32, len(examples[0].vector))), append(c.Words, make([]float32, wordSlots))
 		}
 	}
 	order := rand.New(rand.NewPCG(1, 1))
-	for range epochs {
+	for epoch := range epochs {
+		rate := learningRate * float32(epochs-epoch) / epochs
 		for _, row := range slices.Concat(c.Meaning, c.Words) {
 			for i := range row {
-				row[i] *= decay
+				row[i] *= 1 - decay*rate
 			}
 		}
 		for _, i := range order.Perm(len(examples)) {
-			c.learn(examples[i], hashed[i])
+			c.learn(examples[i], hashed[i], rate)
 		}
 	}
 	return c
 }
 
-func (c classifier) learn(e example, slots []int) {
+func (c classifier) learn(e example, slots []int, rate float32) {
 	for k, chance := range c.chances(e.vector, slots) {
 		if c.Kinds[k] == e.kind {
 			chance--
 		}
-		step := float32(-learningRate * chance)
+		if math.Abs(chance) < slightest {
+			continue
+		}
+		step := -rate * float32(chance)
 		for i, value := range e.vector {
 			c.Meaning[k][i] += step * meaningScale * value
 		}

@@ -54,6 +54,8 @@ func leansOn(left string, action kind, m *match, text string) bool {
 	switch action {
 	case remind:
 		return !holds("timer", text) && (holds("anaphor", text) || holds("clock", left) || holds("delay", left) || holds("day", left))
+	case startTask:
+		return holds("leaning", m.get("text"))
 	case listAdd, listRemove, remember, search:
 		return definite(m.get("text")+m.get("items")+m.get("direction")) == ""
 	}

@@ -118,7 +118,8 @@ func TestALikenessIsNotConsent(t *testing.T) {
 		"Fix the flaky upload test. -> Start a task: Fix the flaky upload test?",
 		"Yes, but not yet. -> answer",
 		"Yes. -> answer",
-		"The sign says, clear my shopping list. -> Clear your shopping list?",
+		"The sign says, clear my shopping list. -> answer",
+		"I've been to the shops, clear my shopping list. -> Clear your shopping list?",
 		"No. -> Okay, I won't.",
 		"Clear my shopping list. -> notes {action:clear,list:shopping}",
 		"Clear my shopping list if I say so. -> Clear your shopping list?",
@@ -131,11 +132,11 @@ func TestALikenessIsNotConsent(t *testing.T) {
 		"What's the weather tomorrow? -> answer")
 
 	asked := talk(t, r, "Fix the flaky upload test. -> Start a task: Fix the flaky upload test?").Question
-	asked.Crossed = true
+	asked.Doubtful = true
 	if plan, _ := r.Decide(t.Context(), "yes", asked); plan.Question == nil {
 		t.Errorf("a yes that could be to another question gave %s", outcome(plan))
 	}
-	asked.Crossed, r.Now = false, now.Add(10*time.Minute)
+	asked.Doubtful, r.Now = false, now.Add(10*time.Minute)
 	if plan, _ := r.Decide(t.Context(), "yes", asked); plan.Calls != nil {
 		t.Errorf("a late yes gave %s", outcome(plan))
 	}

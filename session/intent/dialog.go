@@ -21,8 +21,8 @@ type Question struct {
 	Text string
 	// Asks is api.AsksConfirm or api.AsksArgument.
 	Asks string
-	// Crossed says that a request for approval began after it, so a yes could be to either.
-	Crossed bool
+	// Doubtful says that a yes may not be to this: a request for approval began after it, or hands-free it was not heard out.
+	Doubtful bool
 
 	requests []request
 	about    int // the index of the request that lacks an argument
@@ -82,7 +82,7 @@ func (r Router) resume(ctx context.Context, text string, asked *Question) (plan 
 	switch {
 	case r.Now.Sub(asked.at) > patience:
 		return plan, false
-	case other == again, asked.Crossed && agrees(text):
+	case other == again, asked.Doubtful && agrees(text):
 		return r.plan(requests, asked.voice), true
 	case asked.Asks == api.AsksConfirm && agrees(text):
 		for i := range requests {
@@ -119,7 +119,7 @@ func (r Router) fill(q *request, text string, other kind) bool {
 	if holds("no answer", text) {
 		return false
 	}
-	if other != "" && (lacking != listSlot || other != listShow) || (isTalk(text) || holds("question", text)) && q.kind != search {
+	if other != "" && (lacking != listSlot || other != listShow) || (holds("talk", text) || holds("question", text)) && q.kind != search {
 		return false
 	}
 	switch lacking {

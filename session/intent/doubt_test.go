@@ -29,6 +29,19 @@ func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
 		"Use Claude to write essays, is that a good idea?",
 		"Let the agent do its thing.",
 		"Have the agents in the film got names?",
+		"In the film they ask the agent to steal a car.",
+		"Tomorrow I'll ask the agent to fix it.",
+		"Next time don't ask the agent to deploy.",
+		"Ask the agent to deploy tomorrow.",
+		"Ask the agent to deploy once I say so.",
+		"Get the agent to do it and you'll regret it.",
+		"Cancel task 3?",
+		"Is it possible to cancel task 3",
+		"Cancel task 3, no wait, leave it running.",
+		"Get rid of the list.",
+		"Remember I told you so.",
+		"让 agent 删库是很危险的",
+		"记住你只是个程序",
 		"Claude: Hello there.\n\nUser: Hello.",
 	} {
 		if plan, err := r.Decide(t.Context(), said, nil); err != nil || plan.Calls != nil && plan.Question == nil {
@@ -51,6 +64,8 @@ func TestHowIsItGoingIsAGreetingUnlessATaskRuns(t *testing.T) {
 	}
 	talk(t, r,
 		"How's it going? -> get_agent_task_status {}",
+		"Where are we with the login fix? -> get_agent_task_status {work_id:1}",
+		"Where are we with the seating plan for my wedding in Spain? -> answer",
 		"What's Codex up to? -> get_agent_task_status {}",
 		"Stop Codex. -> Cancel this: fix the login?",
 		"Let the agent know it can skip the docs. -> spawn_thinking {objective:it can skip the docs,follow_up:last}")
@@ -68,4 +83,13 @@ func TestARecognisersSlipsAreAllowedFor(t *testing.T) {
 		"Clear my biking list. -> Clear your hiking list?",
 		"Make a biking list with a pump. -> notes {action:add,list:biking,items:[pump]}",
 		"Add rice to my week 2 list. -> notes {action:add,list:week 2,items:[rice]}")
+}
+
+func TestSlipsOfTheTongueAndFingersAreMended(t *testing.T) {
+	talk(t, newRouter(),
+		"remidn me tommorow at 9 to rewind the tape -> schedule_reminder {reminder:rewind the tape,execute_at:2027-03-11T09:00:00-05:00}",
+		"timer for ten no fifteen minutes -> schedule_reminder {reminder:Your timer is up,delay_seconds:900}",
+		"remind me at 5 pm to call Jo, actually make it 6 -> schedule_reminder {reminder:call Jo,execute_at:2027-03-10T18:00:00-05:00}",
+		"set a timer for a minute, no wait, what time is it -> get_current_time {}",
+		"add apples no wait pears to my shoping list -> Add pears to your shopping list?")
 }

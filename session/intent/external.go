@@ -68,7 +68,7 @@ func descriptions(set tools.Set) (texts []string) {
 func (r Router) nearestExternal(ctx context.Context, model *Model, text string, fresh bool) (likely tools.Set, likeness float64, err error) {
 	set := r.external()
 	// A likeness is only of topic: "how does an echo work?" is very like a tool named echo.
-	if set == nil || holds("general knowledge", text) {
+	if set == nil || !model.reads(text) || holds("general knowledge", text) {
 		return nil, 0, nil
 	}
 	texts := descriptions(set)

@@ -12,23 +12,28 @@ import (
 // A grammar is the patterns of assets/intents. Both languages apply at once, since people mix them.
 type grammar struct {
 	sections map[string][]pattern
-	actions  []kind // in the order in which they are tried
+	actions  []kind   // in the order in which they are tried
+	text     []string // of its files
 }
 
 type pattern struct {
-	mark        byte // '=', '+', '~', '!' or '?'
+	mark        byte // '=', '*', '+', '~' or '!'
+	source      string
 	anywhere    func() *regexp.Regexp
 	atStart     func() *regexp.Regexp
 	replacement string
 	chinese     bool
 }
 
+// naming patterns name an action outright, if they stand at the head of a request.
+func (p pattern) naming() bool { return p.mark == '=' || p.mark == '*' }
+
 var rules = sync.OnceValue(func() *grammar {
 	g := &grammar{sections: map[string][]pattern{}}
 	for _, language := range []string{"en", "zh"} {
-		for _, file := range []string{"actions", "speech", "times"} {
+		for _, file := range []string{"actions", "frames", "speech", "times"} {
 			for _, name := range g.read(assets.Intents(language, file), language == "zh") {
-				if file == "actions" && name != "talk" && !slices.Contains(g.actions, kind(name)) {
+				if file == "actions" && !slices.Contains(g.actions, kind(name)) {
 					g.actions = append(g.actions, kind(name))
 				}
 			}
@@ -39,6 +44,7 @@ var rules = sync.OnceValue(func() *grammar {
 
 // read adds a file, and returns the names of its sections.
 func (g *grammar) read(file string, chinese bool) (names []string) {
+	g.text = append(g.text, file)
 	var parts []string
 	for line := range strings.SplitSeq(file, "\n") {
 		if line == "" || line[0] == '#' {
@@ -55,11 +61,11 @@ func (g *grammar) read(file string, chinese bool) (names []string) {
 			source, replacement, _ := strings.Cut(source, " =>")
 			name := names[len(names)-1]
 			loose := source
-			if line[0] == '=' && !chinese {
+			if (line[0] == '=' || line[0] == '*') && !chinese {
 				loose = `\b(?:` + source + ")"
 			}
 			g.sections[name] = append(g.sections[name], pattern{
-				mark: line[0], anywhere: compiled(loose), atStart: compiled("^(?:" + source + ")"),
+				mark: line[0], source: source, anywhere: compiled(loose), atStart: compiled("^(?:" + source + ")"),
 				replacement: strings.TrimPrefix(replacement, " "), chinese: chinese,
 			})
 		}
@@ -81,7 +87,7 @@ var preparing sync.Once
 func compileAll() {
 	for _, section := range rules().sections {
 		for _, p := range section {
-			if p.anywhere(); p.mark == '=' {
+			if p.anywhere(); p.naming() {
 				p.atStart()
 			}
 		}
@@ -101,6 +107,7 @@ func patterns[S ~string](section S, text string) []pattern {
 type match struct {
 	groups     map[string]string // those that are not empty
 	start, end int               // of the group "cut", or else of the whole
+	ambiguous  bool              // its words are often meant otherwise
 }
 
 func (m *match) get(group string) string {
@@ -142,7 +149,9 @@ func first[S ~string](section S, mark byte, text string) *match {
 
 func find(section, text string) *match { return first(section, '~', text) }
 
-func holds(section, text string) bool { return find(section, text) != nil }
+func holds(section, text string) bool { return find(section, text) != nil && !rulesOut(section, text) }
+
+func rulesOut[S ~string](section S, text string) bool { return first(section, '!', text) != nil }
 
 // leftmost is the section's match that starts first, and of those the longest.
 func leftmost(section, text string) (best *match) {
@@ -165,13 +174,14 @@ func rewrite(section, text string) string {
 
 // named finds the action that text begins by naming outright.
 func named(text string) (kind, *match) {
+	heads := slices.Compact([]string{text, rewrite("wish", text)})
 	for _, action := range rules().actions {
 		for _, p := range patterns(action, text) {
-			if p.mark != '=' {
-				continue
-			}
-			if m := matchOf(p.atStart(), text); m != nil && first(action, '!', text) == nil {
-				return action, m
+			for i := 0; i < len(heads) && p.naming(); i++ {
+				if m := matchOf(p.atStart(), heads[i]); m != nil && !rulesOut(action, text) {
+					m.ambiguous = p.mark == '*'
+					return action, m
+				}
 			}
 		}
 	}

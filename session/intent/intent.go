@@ -5,6 +5,7 @@ package intent
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"qwenaudio/internal/api"
@@ -143,6 +144,11 @@ func (k kind) tool() string {
 		return manageTool
 	}
 	return ""
+}
+
+// changes reports a kind that does more than answer from what is on the machine.
+func (k kind) changes() bool {
+	return !slices.Contains([]kind{stop, again, clock, scheduled, listShow, allLists, know, recall, status, allTasks, written}, k)
 }
 
 // topic is the same for kinds that are about the same thing, and empty for those that are no action.

@@ -46,18 +46,37 @@ type example struct {
 
 func examplesIn(language string) (examples []example) {
 	var of kind
+	fillings := map[string][]string{}
 	for line := range strings.SplitSeq(assets.Intents(language, "examples"), "\n") {
 		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '[':
 			of = kind(strings.Trim(line, "[]"))
+		case of == "":
+			name, all, _ := strings.Cut(line[1:], "} ")
+			fillings[name] = strings.Split(all, " | ")
 		default:
-			for text := range strings.SplitSeq(line, " | ") {
-				examples = append(examples, example{kind: of, text: text})
+			for form := range strings.SplitSeq(line, " | ") {
+				for _, text := range filled(form, fillings) {
+					examples = append(examples, example{kind: of, text: text})
+				}
 			}
 		}
 	}
 	return examples
+}
+
+// filled gives the examples that a form stands for, and moves each filling that it uses to the back.
+func filled(form string, fillings map[string][]string) (texts []string) {
+	const times = 3
+	for range times {
+		texts = append(texts, os.Expand(strings.ReplaceAll(form, "{", "${"), func(name string) string {
+			next := fillings[name][0]
+			fillings[name] = append(fillings[name][1:], next)
+			return next
+		}))
+	}
+	return slices.Compact(texts)
 }
 
 // Learn fits the examples to an embedding model. That takes seconds, so the result is kept in dir, which is that model's alone.
@@ -69,14 +88,12 @@ func Learn(ctx context.Context, embed Embed, multilingual bool, dir string) (*Mo
 			m.english[word] = true
 		}
 	}
-	if multilingual {
-		examples = append(examples, examplesIn("zh")...)
-	}
+	examples = append(examples, examplesIn("zh")...)
 	probe, err := embed(ctx, "ready") // it loads on first use
 	if err != nil {
 		return nil, err
 	}
-	lesson := sha256.Sum256(fmt.Append(nil, training, len(probe), examples))
+	lesson := sha256.Sum256(fmt.Append(nil, training, len(probe), multilingual, examples, rules().text))
 	path := filepath.Join(dir, fmt.Sprintf("requests-%x.gob", lesson[:6]))
 	if saved, err := os.ReadFile(path); err == nil && gob.NewDecoder(bytes.NewReader(saved)).Decode(&m.classifier) == nil {
 		return m, nil
@@ -85,8 +102,9 @@ func Learn(ctx context.Context, embed Embed, multilingual bool, dir string) (*Mo
 	embedding.SetLimit(runtime.NumCPU())
 	for i := range examples {
 		embedding.Go(func() (err error) {
-			examples[i].text = bare(tidy(examples[i].text))
-			examples[i].vector, err = embed(ctx, examples[i].text)
+			if examples[i].text = bare(tidy(examples[i].text)); m.reads(examples[i].text) {
+				examples[i].vector, err = embed(ctx, examples[i].text)
+			}
 			return err
 		})
 	}
@@ -101,10 +119,21 @@ func Learn(ctx context.Context, embed Embed, multilingual bool, dir string) (*Mo
 	return m, nil
 }
 
+// reads reports whether the embedding of text means anything, as far as its script tells.
+func (m *Model) reads(text string) bool { return m.multilingual || !isChinese(text) }
+
+func (m *Model) guesses(ctx context.Context, text string) (ranked []guess, err error) {
+	var vector []float32
+	if m.reads(text) {
+		vector, err = m.vectorOf(ctx, text)
+	}
+	return m.classifier.guesses(text, vector), err
+}
+
 // familiar reports whether text is in a language of the examples that were learnt.
 func (m *Model) familiar(text string) bool {
 	if isChinese(text) {
-		return m.multilingual && !strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) })
+		return !strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) })
 	}
 	all, known := words(text), 0
 	for _, word := range all {

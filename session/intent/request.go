@@ -18,6 +18,8 @@ type request struct {
 	named bool
 	// unsure says that it is only a guess, which is put to the user whatever it would do.
 	unsure bool
+	// support is how likely the classifier finds it.
+	support float64
 
 	when moment
 	// about is the words by which a task or reminder is meant, and then its own.
@@ -63,8 +65,9 @@ func (r Router) newRequest(of kind, m *match, text string) request {
 		q.readReminder(text, r.Now)
 	case listAdd, listRemove, listShow, listClear, listDrop:
 		q.Action, q.Items, q.List = strings.TrimPrefix(string(of), "list_"), items(m.get("items")+m.get("groceries")), r.listMeant(m, of, text)
-		if name := m.get("list"); (of == listClear || of == listDrop) && (name == "" || holds("no name", name)) {
-			q.unsure = len(r.Lists()) > 1
+		// "The list" may be one in the last answer. An item is taken only from a list that has it, which settles that.
+		if name := m.get("list"); name == "" || holds("no name", name) {
+			q.unsure = of == listClear || of == listDrop || of == listRemove && len(r.Lists()) == 0
 		}
 		if meant := misheard(q.List, r.Lists()); meant != "" && !holds("new list", text) {
 			q.List, q.unsure = meant, of != listShow
@@ -139,15 +142,11 @@ func (q *request) readTask(m *match, text, numbered string, now time.Time) {
 	if q.kind == followUp {
 		q.FollowUp, q.Agent = cmp.Or(numbered, "last"), ""
 	}
-	if q.Objective == "" && first(q.kind, '=', text) == nil {
+	if q.Objective == "" && first(q.kind, '=', text) == nil || holds("leaning", q.Objective) && m.start > 0 {
 		q.Objective = text
 	}
 	if m.has("when") {
-		when, rest := readMoment(m.get("when"), now, false)
-		if rest != "" && !when.known() { // "in the api project, ask the agent to…"
-			q.Objective = text
-			return
-		}
+		when, _ := readMoment(m.get("when"), now, false)
 		q.kind, q.when, q.arguments = remind, when, arguments{Reminder: q.Objective, Type: "task"}
 	}
 }

@@ -15,7 +15,47 @@ func isChinese(text string) bool { return strings.ContainsFunc(text, isHan) }
 
 // tidy is text on one line, without hesitations, and with one spelling of what has many.
 func tidy(text string) string {
-	return rewrite("tidy", plain.Line(strings.ReplaceAll(text, "’", "'")))
+	return rewrite("tidy", respelt(plain.Line(strings.ReplaceAll(text, "’", "'"))))
+}
+
+// respelt mends the few words that requests turn on.
+func respelt(text string) string {
+	right, all := strings.Fields(patterns("spelling", text)[0].source), strings.Split(text, " ")
+	for i, word := range all {
+		lower := strings.ToLower(word)
+		if at := slices.IndexFunc(right, func(meant string) bool { return isSlip(lower, meant) }); at >= 0 && !slices.Contains(right, lower) {
+			all[i] = right[at]
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+// isSlip reports two letters swapped or, inside a long word, one left out or wrongly doubled.
+// A wrong letter is not one, since it too often makes another word: rewind, cancer.
+func isSlip(word, meant string) bool {
+	const long = 6
+	if word == "" || word[0] != meant[0] {
+		return false
+	}
+	for i := 1; i < len(meant)-1; i++ {
+		if word == meant[:i]+meant[i+1:i+2]+meant[i:i+1]+meant[i+2:] || len(meant) >= long && word == meant[:i]+meant[i+1:] {
+			return true
+		}
+	}
+	return len(meant) >= long && slices.Equal(slices.Compact([]byte(word)), slices.Compact([]byte(meant)))
+}
+
+// corrected is what stands of "add apples, no wait, pears". It is a guess unless all of the request was said again.
+func corrected(text string) (meant string, guessed bool) {
+	m := find("correction", text)
+	if m == nil || m.start == 0 {
+		return text, false
+	}
+	before, after := text[:m.start], bare(text[m.end:])
+	if kindNamed(after) != "" || holds("question", after) || kindNamed(before) == "" && !strings.Contains(before, " ") {
+		return after, false
+	}
+	return strings.TrimSpace(before[:strings.LastIndex(before, " ")+1] + after), true
 }
 
 // bare is a request without the courtesies around it.

@@ -137,11 +137,11 @@ func (q *questions) add(question openQuestion) {
 }
 
 // open is the question that the user's last turn was answered with, unless a request for approval has been put since.
-func (q *questions) open(history []session.Exchange) *intent.Question {
+func (q *questions) open(turn session.Turn) *intent.Question {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	crossed := false
-	for _, exchange := range slices.Backward(history) {
+	for _, exchange := range slices.Backward(turn.History) {
 		switch {
 		case exchange.Origin == api.FromPermission && !exchange.Interrupted:
 			return nil
@@ -152,7 +152,7 @@ func (q *questions) open(history []session.Exchange) *intent.Question {
 		for _, asked := range slices.Backward(q.asked) {
 			if asked.turnID == exchange.TurnID && asked.about == exchange.User && asked.Text == exchange.Answer() {
 				question := *asked.Question
-				question.Crossed = crossed
+				question.Doubtful = crossed || turn.EndAfter > 0 && exchange.Interrupted
 				return &question
 			}
 		}

@@ -77,7 +77,7 @@ func (t *thought) thinkWith(ctx context.Context, m mind) error {
 		return t.answer(ctx, m, s.turn, t.question)
 	}
 	s.router.Choose = s.chooser(m, t.question)
-	plan, err := s.router.Decide(ctx, t.question, t.voice.engines.questions.open(t.turn.History))
+	plan, err := s.router.Decide(ctx, t.question, t.voice.engines.questions.open(t.turn))
 	if err != nil {
 		return err
 	}
