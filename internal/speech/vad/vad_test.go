@@ -71,3 +71,13 @@ func TestSileroIsNotAskedAboutAQuietRoom(t *testing.T) {
 		t.Error("the verdicts depend on how the stream is cut")
 	}
 }
+
+func TestTheGateHearsAWordButNoHouseholdNoise(t *testing.T) {
+	word := room.AtLevel(espeak(t, "en-us", "no, wait"), -20)
+	for name, noise := range room.Household(1, 12*time.Second) {
+		speech, _ := vad.NewGate().Detect(t.Context(), room.Mix(noise, word, 10*time.Second))
+		if onset := slices.Index(speech, true) * vad.FrameSize; onset < 10*second {
+			t.Errorf("in %s, speech begins at sample %d", name, onset)
+		}
+	}
+}
