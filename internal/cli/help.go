@@ -31,7 +31,7 @@ var examples = map[string][]string{
 	"config":        {`config show voice`, `config set DASHSCOPE_API_KEY`, `config set AGENT_PROTOCOL opencode`, `config unset AGENT_PROTOCOL`},
 	"init":          {`init`, `init --defaults`, `--assistant work init`},
 	"ssh":           {`ssh desk`, `ssh me@desk:src/shop --continue`, `ask --url ssh://desk/~/src/shop "What changed today?"`},
-	"models":        {`models pull tiny`},
+	"models":        {`models pull tiny`, `models pull hearing`},
 	"completion":    {`completion bash > ~/.local/share/bash-completion/completions/qwenaudio`, `completion fish > ~/.config/fish/completions/qwenaudio.fish`},
 	"doctor":        {`doctor`, `doctor --turn`},
 	"man":           {`man | man -l -`},
