@@ -166,5 +166,6 @@ func (s *Session) fold(client *Client, why purpose, through, summary string, err
 	case why != forTheNote:
 		s.remember(&turn{id: through, client: client}, record{Kind: historyFolded, Text: summary})
 		s.broadcast(s.context(client, api.Compacted))
+		s.prepare(client)
 	}
 }

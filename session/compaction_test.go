@@ -1,8 +1,10 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -34,6 +36,27 @@ func (u *user) known(want ...string) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		u.Errorf("history (-want +got):\n%s", diff)
 	}
+}
+
+// A student is a voice that prepares, and notes how much history it was last given.
+type student struct {
+	puppet
+	exchanges *atomic.Int64
+}
+
+func (s student) Prepare(_ context.Context, next Turn) { s.exchanges.Store(int64(len(next.History))) }
+
+func TestAVoiceReadsAChangedHistoryBeforeTheUserSpeaksAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u, read := join(t, t.TempDir()), new(atomic.Int64)
+		u.client.Voice, u.client.described.HistoryTurns = student{u.voice, read}, 8
+		if u.chat(6); read.Load() != 6 {
+			t.Errorf("after six turns it read %d", read.Load())
+		}
+		if u.summarises("They asked a lot."); read.Load() != 1+keptExchanges {
+			t.Errorf("after the summary it read %d", read.Load())
+		}
+	})
 }
 
 func TestAConversationIsCompactedBeforeItsContextFills(t *testing.T) {

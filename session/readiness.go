@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -18,11 +19,9 @@ func (c *Client) tell(state string, cause error) {
 
 // ready readies the client's voice in the background, and tells how that went.
 func (s *Session) ready(client *Client) {
-	ctx, began := client.joined, time.Now()
-	next := Turn{History: s.past.before(""), Silent: client.Silent, Scripted: !client.Receipts}
+	ctx, began, next := client.joined, time.Now(), s.nextTurn(client)
 	go func() {
-		next.Instructions, next.Tools = client.Instructions(), client.Tools(ctx)
-		voice, err := client.Voice.Ready(ctx, next)
+		voice, err := client.Voice.Ready(ctx, next(ctx))
 		s.work.Push(func() {
 			switch {
 			case ctx.Err() != nil:
@@ -37,6 +36,23 @@ func (s *Session) ready(client *Client) {
 			}
 		})
 	}()
+}
+
+// prepare has the client's voice use the pause before the next turn. A script leaves none.
+func (s *Session) prepare(client *Client) {
+	if voice, ok := client.Voice.(Preparer); ok && client.Receipts {
+		ctx, next := client.joined, s.nextTurn(client)
+		go func() { voice.Prepare(ctx, next(ctx)) }()
+	}
+}
+
+// nextTurn takes the history now, and leaves what may be slow to another goroutine.
+func (s *Session) nextTurn(client *Client) func(context.Context) Turn {
+	next := Turn{History: s.past.before(""), Silent: client.Silent, Scripted: !client.Receipts}
+	return func(ctx context.Context) Turn {
+		next.Instructions, next.Tools = client.Instructions(), client.Tools(ctx)
+		return next
+	}
 }
 
 func (d Description) event(provider string) api.Event {

@@ -63,7 +63,9 @@ func (s *Session) weigh(client *Client, speech ear.Span) {
 }
 
 // answering reports that there is something to nod at.
-func (s *Session) answering() bool { return s.current != nil && !s.current.waitsForUser() || s.playing() }
+func (s *Session) answering() bool {
+	return s.current != nil && !s.current.waitsForUser() || s.playing()
+}
 
 func (s *Session) recognise(client *Client, speech ear.Span, over bool) {
 	l := client.listening

@@ -191,6 +191,7 @@ func (s *Session) finish(t *turn, err error) {
 	case err == nil:
 		if t.asked {
 			s.remember(t, record{Kind: answerDone})
+			s.prepare(t.client)
 		}
 		s.log.Info("turn.done", t.summary()...)
 		s.end(t, api.NoSpeech)

@@ -23,6 +23,12 @@ type Voice interface {
 	Close()
 }
 
+// A Preparer is a Voice with work that need not wait for the user.
+type Preparer interface {
+	// Prepare does it for a turn like next, after the history has changed. It may run beside Run.
+	Prepare(ctx context.Context, next Turn)
+}
+
 // A Description says which voice is answering.
 type Description struct {
 	Label string

@@ -16,23 +16,42 @@ const hearFor = 6 * time.Second
 // An answer is what the speaker did after a question.
 type answer struct{ delay, longestPause time.Duration }
 
-func TestLastWordToFirstSound(t *testing.T) {
-	card := testkit.NewSoundCard(t, cardRate)
-	screen := testkit.StartTerminal(t, newHome(t, card.Env()).Command())
-	screen.WaitFor(ready)
-	printAnswers("qwenaudio", askAll(t, func(question []int16) answer {
-		release := screen.Hold(testkit.Space)
-		screen.WaitFor(listening)
-		from := card.Speaker.Len()
-		lastWord := card.Say(question)
-		time.Sleep(time.Until(lastWord.Add(releaseDelay)))
-		release()
+// A listener sits at the TUI, with the local voice and a sound card.
+type listener struct {
+	*testkit.Terminal
+	t    *testing.T
+	home *testkit.Home
+	card *testkit.SoundCard
+	pid  int
+}
 
-		heard := listen(t, card.Speaker, from, lastWord, func() bool { return screen.Shows(ready) })
-		screen.Tap(testkit.Escape)
-		screen.WaitFor(ready)
-		return heard
-	}))
+func sitDown(t *testing.T) listener {
+	card := testkit.NewSoundCard(t, cardRate)
+	home := newHome(t, card.Env())
+	tui := home.Command()
+	screen := testkit.StartTerminal(t, tui)
+	screen.WaitFor(ready)
+	return listener{screen, t, home, card, tui.Process.Pid}
+}
+
+func (l listener) ask(question []int16) answer {
+	release := l.Hold(testkit.Space)
+	l.WaitFor(listening)
+	from := l.card.Speaker.Len()
+	lastWord := l.card.Say(question)
+	time.Sleep(time.Until(lastWord.Add(releaseDelay)))
+	release()
+
+	heard := listen(l.t, l.card.Speaker, from, lastWord, func() bool { return l.Shows(ready) })
+	l.Tap(testkit.Escape)
+	l.WaitFor(ready)
+	return heard
+}
+
+func TestLastWordToFirstSound(t *testing.T) {
+	user := sitDown(t)
+	printAnswers("qwenaudio", askAll(t, user.ask))
+	report("qwenaudio: memory without the LLM", "%.0f MiB", familyOf(t, user.pid, "ollama").memory())
 }
 
 // listen follows an answer until it is over, or has gone on for hearFor.

@@ -40,7 +40,7 @@ func TestPeerLastWordToFirstSound(t *testing.T) {
 	if exec.Command(script, "installed").Run() != nil {
 		t.Skip("the peer is not installed: run scripts/peer install")
 	}
-	socket := startPeer(t, script)
+	socket, pid := startPeer(t, script)
 	card := testkit.NewSoundCard(t, cardRate)
 	testkit.Setenv(t, card.Env())
 	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
@@ -66,9 +66,10 @@ func TestPeerLastWordToFirstSound(t *testing.T) {
 		devices.Silence()
 		return heard
 	}))
+	report("speech-to-speech: memory without the LLM", "%.0f MiB", familyOf(t, pid).memory())
 }
 
-func startPeer(t *testing.T, script string) (socket *websocket.Conn) {
+func startPeer(t *testing.T, script string) (socket *websocket.Conn, pid int) {
 	kit := tiny.Kit(t)
 	llm, err := ollama.Start(t.Context(), kit.Ollama)
 	must(t, err)
@@ -80,6 +81,7 @@ func startPeer(t *testing.T, script string) (socket *websocket.Conn) {
 	cmd := exec.Command(script, "serve", port, kit.Speech.Voice, llm.BaseURL(), kit.LLM)
 	var log bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &log, &log
+	began := time.Now()
 	peer, err := proc.Start(cmd)
 	must(t, err)
 	t.Cleanup(func() {
@@ -91,9 +93,10 @@ func startPeer(t *testing.T, script string) (socket *websocket.Conn) {
 		socket, _, err = websocket.Dial(t.Context(), "ws://127.0.0.1:"+port+"/v1/realtime", nil) //nolint:bodyclose // Dial closes it
 		return err == nil
 	})
+	series{time.Since(began)}.print("speech-to-speech: cold launch to ready")
 	socket.SetReadLimit(-1)
 	t.Cleanup(func() { _ = socket.CloseNow() })
-	return socket
+	return socket, peer.PID()
 }
 
 func playPeer(t *testing.T, socket *websocket.Conn, devices *audio.Devices, answering *atomic.Bool) {

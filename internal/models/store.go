@@ -62,7 +62,9 @@ func (s *Store) engines() (sherpa, espeak, server engines.Engine) {
 
 func (s *Store) ollamaOptions() ollama.Options {
 	_, _, server := s.engines()
-	return ollama.Options{Binary: server.Path(), Store: string(s.llms()), ContextTokens: ollama.DefaultContextTokens}
+	return ollama.Options{
+		Binary: server.Path(), Store: string(s.llms()), ContextTokens: ollama.DefaultContextTokens, NoGPU: s.machine().GPU == machine.NoGPU,
+	}
 }
 
 // lock keeps other pulls and removals out, in any process. It calls waiting if there is one.

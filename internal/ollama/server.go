@@ -31,6 +31,7 @@ type Options struct {
 	Binary        string
 	Store         string    // holds its models and its home directory
 	ContextTokens int       // 0 means DefaultContextTokens
+	NoGPU         bool      // the machine has none
 	Log           io.Writer // gets its output, which holds no prompts; may be nil
 }
 
@@ -59,6 +60,9 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	}
 	cmd := exec.Command(o.Binary, "serve")
 	cmd.Env = s.environment()
+	if o.NoGPU { // on a CPU, flash attention is twice as slow to read a question that follows 1,000 tokens
+		cmd.Env = append(cmd.Env, "OLLAMA_FLASH_ATTENTION=0")
+	}
 	cmd.Stderr = s.output
 	if s.child, err = proc.Start(cmd); err != nil {
 		return nil, fmt.Errorf("start Ollama: %w", err)

@@ -69,7 +69,7 @@ func (n *narrator) phraseEnd(pending string, ended bool) int {
 		// There will be gaps, so let them fall between sentences.
 		end = spoken.Next(pending, spoken.Longest, false)
 	case n.soundUntil.IsZero():
-		end = spoken.Opening(pending)
+		end = spoken.Opening(pending, n.farAhead())
 	default:
 		room := (time.Until(n.soundUntil) - slack) * 2 / 3 / cost
 		end = spoken.Next(pending, int(room), !time.Now().Before(n.deadline(pending)))
@@ -86,6 +86,12 @@ func (n *narrator) keepsUp() bool {
 	writing := n.lastText.Sub(n.firstText) - settling
 	slowWriter := writing > time.Duration(n.laterText)*letterTime*2/3
 	return !slowWriter && n.cost() < letterTime*3/4
+}
+
+// farAhead reports whether writing and synthesis are so quick that the second phrase will be ready within the shortest first.
+func (n *narrator) farAhead() bool {
+	const times = 6 // as fast as speech
+	return n.lastText.Sub(n.firstText) < time.Duration(n.laterText)*letterTime/times && n.cost() < letterTime/times
 }
 
 func (n *narrator) cost() time.Duration {

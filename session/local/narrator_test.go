@@ -73,6 +73,16 @@ func TestSpeechStartsEarlyAndLeavesNoGap(t *testing.T) {
 	}
 }
 
+func TestOnlyAQuickMachineOpensWithTwoWords(t *testing.T) {
+	for wordTime, want := range map[time.Duration]string{10 * time.Millisecond: "The capital", 150 * time.Millisecond: "The capital of France"} {
+		synctest.Test(t, func(t *testing.T) {
+			if phrases, _, _ := narrate(t, wordTime, 5*time.Millisecond); phrases[0] != want {
+				t.Errorf("at %v a word: %q", wordTime, phrases)
+			}
+		})
+	}
+}
+
 func TestASlowMachinePausesOnlyBetweenSentences(t *testing.T) {
 	for _, pace := range [][2]time.Duration{{10 * time.Millisecond, 90 * time.Millisecond}, {700 * time.Millisecond, 5 * time.Millisecond}} {
 		synctest.Test(t, func(t *testing.T) {

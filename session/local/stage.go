@@ -42,7 +42,8 @@ type stage struct {
 // stage returns nil if the language model is to have the whole turn, with every tool that it takes.
 func (p parts) stage(m mind, turn session.Turn) *stage {
 	always := p.voice.settings.Get(config.FirstStage) == config.Always
-	if turn.Background || !p.voice.mayRoute() || !always && !m.slow && m.callsTools {
+	aside := turn.Background && turn.History == nil // a summary shares the conversation's prompt, which is cached
+	if aside || !p.voice.mayRoute() || !always && !m.slow && m.callsTools {
 		return nil
 	}
 	s := &stage{turn: turn, router: intent.Router{Scene: p.voice.Scene(), Tools: turn.Tools, Capable: m.callsTools}}

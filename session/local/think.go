@@ -73,7 +73,7 @@ func (t *thought) thinkWith(ctx context.Context, m mind) error {
 	switch {
 	case s == nil:
 		return t.answer(ctx, m, t.turn, t.question)
-	case t.turn.Notice:
+	case t.turn.Notice, t.turn.Background:
 		return t.answer(ctx, m, s.turn, t.question)
 	}
 	s.router.Choose = s.chooser(m, t.question)

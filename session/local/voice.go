@@ -74,6 +74,17 @@ func (v *Voice) Ready(ctx context.Context, next session.Turn) (session.Descripti
 	return description, nil
 }
 
+// Prepare has our own language model read the prompt now: once history is trimmed or compacted, that takes seconds.
+func (v *Voice) Prepare(ctx context.Context, next session.Turn) {
+	parts, err := v.load(next)
+	if err != nil {
+		return // the turn will report it
+	}
+	if mind, err := parts.mind(ctx); err == nil {
+		parts.readAhead(ctx, mind, next)
+	}
+}
+
 // describe names the models in use, and the installed ones that could be.
 func (p parts) describe() session.Description {
 	settings := p.voice.settings

@@ -13,6 +13,8 @@ const LettersPerSecond = 14
 const (
 	// A shorter piece of a clause sounds clipped, and is over before the next is ready.
 	shortestPiece = 14
+	// shortestOpening is two or three words, which cover the wait for a quick writer's next phrase.
+	shortestOpening = 10
 	// Longest bounds a phrase, since the time to speak one grows faster than its length.
 	Longest = 220
 )
@@ -56,9 +58,13 @@ type pause struct {
 // Opening is the length in bytes of the first phrase, or 0 to wait for more
 // text. It is as short as still sounds natural, because all of it must be
 // written and synthesised before the first sound.
-func Opening(text string) int {
+func Opening(text string, quickWriter bool) int {
+	least := shortestPiece
+	if quickWriter {
+		least = shortestOpening
+	}
 	for _, p := range pauses(text, Longest) {
-		if p.strength >= afterClause || p.strength == afterWord && p.length >= shortestPiece || p.length >= 4*shortestPiece {
+		if p.strength >= afterClause || p.strength == afterWord && p.length >= least || p.length >= 4*shortestPiece {
 			return p.at
 		}
 	}

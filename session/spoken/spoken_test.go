@@ -66,7 +66,7 @@ func FuzzAnyAnswerCanBeRead(f *testing.F) {
 		if !utf8.ValidString(said) {
 			t.Errorf("said %q", said)
 		}
-		for _, end := range []int{Opening(said), Next(said, 30, true)} {
+		for _, end := range []int{Opening(said, true), Next(said, 30, true)} {
 			if !utf8.ValidString(said[:end]) {
 				t.Errorf("%q is cut at %d", said, end)
 			}
@@ -85,7 +85,7 @@ func TestOpening(t *testing.T) {
 		"法国的首都":                              "",
 		"好的，法国的首都":                           "好的，",
 	} {
-		if got := text[:Opening(text)]; got != want {
+		if got := text[:Opening(text, false)]; got != want {
 			t.Errorf("Opening(%q) = %q, want %q", text, got, want)
 		}
 	}
