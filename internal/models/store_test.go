@@ -49,7 +49,7 @@ func TestOffersSuitTheMachineAndLanguage(t *testing.T) {
 func TestTheCatalogGivesEverySizeAndLicence(t *testing.T) {
 	w := newWorld(t)
 	for _, offer := range w.List(models.Choice{}).Sets {
-		if len(offer.Parts) != 8 {
+		if len(offer.Parts) != 9 {
 			t.Errorf("%s has the parts %+v", offer.Set, offer.Parts)
 		}
 		for _, part := range offer.Parts {
