@@ -102,7 +102,7 @@ func TestDevicesAndKeysChangeAtOnce(t *testing.T) {
 	})
 }
 
-func TestABadValueIsKeptToCorrectAndABadFileAppliesNothing(t *testing.T) {
+func TestABadValueIsKeptToCorrectAndABadFileAppliesOnlyWhatIsSafe(t *testing.T) {
 	converse(t, homeWith(t, ""), func(s *session) {
 		s.find("mic_warm")
 		s.send(enter)
@@ -110,10 +110,21 @@ func TestABadValueIsKeptToCorrectAndABadFileAppliesNothing(t *testing.T) {
 		s.shows("must be a whole number", "❯ soon")
 		s.send(esc, tab)
 		s.fileIs("")
-		_ = os.WriteFile(s.home.started.Dirs.File(), []byte("QWEN_AUDIO_WEB_SEARCH_PROVIDER=nome\nQWEN_AUDIO_MIC_WARM_MS=5\n"), 0o600)
-		s.submit("/settings")
-		s.shows("No change applies until")
-		s.sent()
+		applied := func(file, warning string) config.Values {
+			_ = os.WriteFile(s.home.started.Dirs.File(), []byte(file+"DASHSCOPE_API_KEY=sk-new\n"), 0o600)
+			s.submit("/settings")
+			s.shows(warning)
+			s.send(tab)
+			return s.home.tried
+		}
+		got := applied("QWEN_AUDIO_WEB_SEARCH_PROVIDER=nome\nQWEN_AUDIO_MIC_WARM_MS=5\n", "Only sound and keys change")
+		if got.Get(config.MicWarm) != "5" || got.Get(config.DashScopeKey) != "" {
+			t.Errorf("with a wrong provider, applied %v", got)
+		}
+		got = applied("QWEN_AUDIO_MIC_WARM_MS=soon\n", "The value in use stays")
+		if got.Get(config.MicWarm) != "5" || got.Get(config.DashScopeKey) != "sk-new" {
+			t.Errorf("with a wrong time, applied %v", got)
+		}
 	})
 }
 

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 
 	"qwenaudio/config"
@@ -39,6 +40,31 @@ func effectOf(setting *config.Setting) effect {
 func isClients(setting *config.Setting) bool {
 	return setting == config.SessionID || setting == config.GatewayURL || setting == config.ClientToken ||
 		slices.Contains([]string{sectionOf(config.Keys), sectionOf(config.NoProxy), sectionOf(config.LogDir)}, sectionOf(setting))
+}
+
+// usable is what may apply of the settings. A wrong one keeps the value in use. Unless it is of sound or keys, which send
+// nothing anywhere, it holds back all but those: with a mistyped address or proxy, a new key or provider would go elsewhere.
+func (m *Model) usable() (settings *config.Config, held bool) {
+	if len(m.config.Problems) == 0 {
+		return m.config, false
+	}
+	harmless := func(setting *config.Setting) bool { return sectionOf(setting) == sectionOf(config.Keys) }
+	wrong := slices.DeleteFunc(slices.Collect(config.All), func(setting *config.Setting) bool {
+		return !harmless(setting) || m.config.ExplainOne(setting).Problem == ""
+	})
+	settings, held = new(*m.config), len(wrong) < len(m.config.Problems)
+	if settings.Values = maps.Clone(settings.Values); held {
+		settings.Environment = m.applied.Environment
+	}
+	for setting := range config.All {
+		if slices.Contains(wrong, setting) || held && !harmless(setting) {
+			delete(settings.Values, setting.Name)
+			if value, set := m.applied.Values[setting.Name]; set {
+				settings.Values[setting.Name] = value
+			}
+		}
+	}
+	return settings, held
 }
 
 func sectionOf(setting *config.Setting) string {

@@ -47,7 +47,7 @@ type Options struct {
 
 // Requests that the view makes of the root model.
 type (
-	// Changed asks for settings, which have no problems, to be put into effect.
+	// Changed asks for settings to be put into effect.
 	Changed struct{ Config *config.Config }
 	// Restart asks for the program and its gateway to start again.
 	Restart struct{}
@@ -95,7 +95,11 @@ func New(ctx context.Context, t *theme.Theme, footer *assets.FooterText, all key
 func (m *Model) Open(usage bool) { m.ledger.shown = usage }
 
 // Applied notes the settings that are now in effect.
-func (m *Model) Applied(settings *config.Config) { m.config, m.applied = settings, settings }
+func (m *Model) Applied(settings *config.Config) {
+	if m.applied = settings; len(settings.Problems) == 0 { // otherwise they are not all that the files say
+		m.config = settings
+	}
+}
 
 // Show reads the files again, as they may have been edited.
 func (m *Model) Show(shown bool) tea.Cmd {
@@ -124,15 +128,20 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// take applies no settings that have a problem: a bad one falls back to its default, which may send things elsewhere.
 func (m *Model) take(news loaded) tea.Cmd {
 	m.config = news.config
 	m.list.Set(m.rows())
 	var cmds []tea.Cmd
+	usable, held := m.usable()
 	if problems := m.config.Problems; len(problems) > 0 {
-		m.warning = fmt.Sprintf(m.words.Held, lang.Text(problems[0].Error()))
-	} else if !maps.Equal(m.config.Values, m.applied.Values) || !maps.Equal(m.config.Environment, m.applied.Environment) {
-		cmds = append(cmds, widget.Send(Changed{m.config}))
+		format := m.words.Kept
+		if held {
+			format = m.words.Held
+		}
+		m.warning = fmt.Sprintf(format, lang.Text(problems[0].Error()))
+	}
+	if !maps.Equal(usable.Values, m.applied.Values) || !maps.Equal(usable.Environment, m.applied.Environment) {
+		cmds = append(cmds, widget.Send(Changed{usable}))
 	}
 	if news.key != "" {
 		m.edit = nil
