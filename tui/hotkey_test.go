@@ -183,3 +183,13 @@ func TestAQuoteGoesWithARecording(t *testing.T) {
 		s.reported("listening @diff · 7 lines")
 	})
 }
+
+func TestAQuoteThatWasBackedOutOfGoesWithNoHandsFreeTurn(t *testing.T) {
+	inChangedRepository(t, func(s *session, _ func(string)) {
+		s.submit("/handsfree")
+		s.write("@diff")
+		s.link.take()
+		s.send(ctrl('r'), esc)
+		s.carries(s.sent(api.InputParts, api.InputStart, api.InputCancel, api.InputParts)[3])
+	})
+}

@@ -26,7 +26,10 @@ func (l *Line) Overhear(ear Ear) {
 		l.devices.StopRecording(nil)
 		l.devices.EndWarmth()
 	case ear.Open && !l.streaming && l.recording == "" && l.held.turn == "":
-		l.streaming = true
+		if l.staged { // they may be those of a recording that was discarded
+			l.sendNow(api.Event{Type: api.InputParts})
+		}
+		l.streaming, l.staged = true, false
 		l.devices.Listen(ear.Duplex, l.stream)
 	}
 }
