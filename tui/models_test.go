@@ -152,3 +152,15 @@ func TestADownloadCanBeCancelled(t *testing.T) {
 		s.shows("Type a message")
 	})
 }
+
+func TestAnEndpointAnswersTypingWithoutSpeechModels(t *testing.T) {
+	hello := api.Hello{World: api.World{Settings: map[string]string{"QWEN_AUDIO_LOCAL_LLM_BASE_URL": "http://127.0.0.1:9/v1"}}}
+	converse(t, Options{Hello: hello}, func(s *session) {
+		s.receive(modelsMissing)
+		turn := s.ask("Hello?")
+		s.receive(delta(turn, "Hello."), done(turn))
+		s.shows("Hello.", "typing only", "/models gets speech")
+		s.send(space)
+		s.shows("Choose the voice's models")
+	})
+}

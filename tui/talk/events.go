@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
@@ -139,7 +140,7 @@ func (m *Model) turnStarted(e api.Event) {
 // answerBegan is proof that the voice works, whatever was last said of it.
 func (m *Model) answerBegan() {
 	m.answering, m.before = true, m.choice
-	if m.voice.State == api.Unavailable {
+	if m.voice.State == api.Unavailable && !m.typesOnly() {
 		m.voice = api.Event{State: api.Connected, Provider: m.voice.Provider}
 	}
 }
@@ -175,8 +176,12 @@ func (m *Model) followVoice(e api.Event) tea.Cmd {
 		if m.voice = e; e.State != api.Unavailable {
 			break
 		}
+		spoke := m.talkKey.Recording()
 		if e.Code == api.ModelsMissing {
 			m.discard()
+		}
+		if m.typesOnly() && !spoke {
+			break
 		}
 		if m.lacksModels() {
 			return request(ShowModels{})
@@ -211,6 +216,11 @@ func (m *Model) nameOf(holder *api.Holder) string {
 }
 
 func (m *Model) lacksModels() bool { return m.voice.Code == api.ModelsMissing && m.options.LocalModels }
+
+// typesOnly reports that only the speech models are missing, so that the user's own endpoint can answer in text.
+func (m *Model) typesOnly() bool {
+	return m.link == connected && m.lacksModels() && config.Values(m.options.Hello.Settings).Get(config.LLMBaseURL) != ""
+}
 
 // obstacle says why no turn can be taken now. A gateway or voice that is only starting
 // is none, as the turn waits; nor is a voice that failed, as the turn tries it again.

@@ -106,7 +106,7 @@ func (m *Model) send() tea.Cmd {
 	case message == "", m.reading:
 	case utf8.RuneCountInString(message) > api.MaxTextRunes:
 		m.warn(fmt.Sprintf(m.text.Talk.TooLong, api.MaxTextRunes))
-	case !m.canSend():
+	case !m.typesOnly() && !m.canSend():
 	case m.mayNameFiles():
 		m.reading = true
 		return m.readFiles("")

@@ -72,7 +72,7 @@ func (m *Model) record() tea.Cmd {
 	}
 	if m.muted || m.suspendedBy != "" || !m.canSend() {
 		m.talkKey.Stop()
-		return nil
+		return pick(m.typesOnly(), request(ShowModels{}), nil)
 	}
 	m.recording = recording{key: m.recording.key, dictates: m.recording.dictates, began: time.Now()}
 	defer m.soundChanged()

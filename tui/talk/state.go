@@ -135,6 +135,8 @@ func (m *Model) voiceFault() []string {
 	t, text, provider := m.theme, &m.text.State, plain.Line(m.voice.Provider)
 	label, detail := text.Unavailable, plain.Line(lang.Text(m.voice.Message))
 	switch {
+	case m.typesOnly():
+		return []string{t.Warning.Render("○ " + m.words.TypesOnly), t.Muted.Render(m.words.GetSpeech)}
 	case m.lacksModels():
 		return []string{t.Warning.Render("○ " + text.NoModels)}
 	case m.voice.Code == api.NetworkDown:

@@ -13,4 +13,6 @@ type words struct {
 
 	Sources   map[attach.Source]string
 	LookFirst string
+
+	TypesOnly, GetSpeech string
 }
