@@ -20,8 +20,7 @@ const (
 	briefWords = 3
 
 	// Whisper closes most texts, but is surer of the mark if the sentence really ended.
-	evenClosing  Odds = 1
-	usualClosing      = 0.67
+	evenClosing, usualClosing = 1, 0.67
 )
 
 // phrases are lists with commas between. Of those that a text ends with, the longest decides.
