@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/textfile"
 	"qwenaudio/session/tools/external"
 	"qwenaudio/session/tools/external/toolfile"
 )
@@ -101,9 +102,12 @@ func toolsCallCommand(flags *pflag.FlagSet) action {
 		}
 		arguments := strings.Join(operands[2:], "")
 		if arguments == "-" {
-			content, err := io.ReadAll(os.Stdin)
+			content, err := io.ReadAll(io.LimitReader(os.Stdin, textfile.MaxBytes+1))
 			if err != nil {
 				return err
+			}
+			if len(content) > textfile.MaxBytes {
+				return errors.New("the arguments are over the limit of 1 MiB")
 			}
 			arguments = plain.Decode(content)
 		}

@@ -23,6 +23,7 @@ var ErrStalled = errors.New("stopped answering")
 
 var (
 	errBrokeOff   = errors.New("broke off in the middle of its answer")
+	errEndless    = errors.New("its answer is over the limit of 1 MiB")
 	errNotAStream = errors.New("sent no chat completion stream (the base URL usually ends in /v1)")
 )
 

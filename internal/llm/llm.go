@@ -132,7 +132,9 @@ func (e Endpoint) attempt(ctx context.Context, request Request, reply *replyBuil
 			return err
 		}
 		stalled.Reset(stallLimit)
-		reply.add(chunk)
+		if reply.add(chunk); reply.size > maxReplyBytes {
+			return errEndless
+		}
 	}
 }
 

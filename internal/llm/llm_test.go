@@ -23,6 +23,17 @@ func ask(t *testing.T, replies ...scripted.Reply) (reply Reply, streamed string,
 	return reply, streamed, len(server.Requests()), err
 }
 
+func TestAnEndlessReplyIsStopped(t *testing.T) {
+	endless := func(w http.ResponseWriter, r *http.Request) {
+		for scripted.Text("<think>")(w, r); r.Context().Err() == nil; {
+			scripted.Text(strings.Repeat("hm ", 2000))(w, r)
+		}
+	}
+	if _, streamed, attempts, err := ask(t, endless); !errors.Is(err, errEndless) || attempts != 1 || streamed != "" {
+		t.Errorf("%d attempts streamed %.20q, and ended with %v", attempts, streamed, err)
+	}
+}
+
 func TestRetries(t *testing.T) {
 	busy := scripted.Refuse(http.StatusTooManyRequests, "slow down")
 	for name, test := range map[string]struct {

@@ -10,6 +10,9 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
+// maxReplyBytes stops a model that has fallen into a loop, on a server that sets it no limit.
+const maxReplyBytes = 1 << 20
+
 // A replyBuilder joins a stream's chunks into a Reply.
 type replyBuilder struct {
 	write   func(string)
@@ -17,6 +20,7 @@ type replyBuilder struct {
 	opening string // text held until it is known not to be a thought
 	calls   []Call
 	callAt  map[int]int // the server's index of a call to ours
+	size    int         // of all that has come
 	usage   Usage
 	asked   time.Time
 	wait    time.Duration
@@ -36,8 +40,10 @@ func (b *replyBuilder) add(chunk openai.ChatCompletionStreamResponse) {
 	}
 	choice := chunk.Choices[0]
 	b.ending = cmp.Or(choice.FinishReason, b.ending)
+	b.size += len(choice.Delta.Content) + len(choice.Delta.Refusal) + len(choice.Delta.ReasoningContent)
 	b.addText(choice.Delta.Content + choice.Delta.Refusal)
 	for _, piece := range choice.Delta.ToolCalls {
+		b.size += len(piece.Function.Arguments)
 		b.addCall(piece)
 	}
 }
@@ -48,7 +54,10 @@ func (b *replyBuilder) addText(text string) {
 		b.opening = strings.TrimLeft(b.opening+text, " \r\n")
 		text = b.opening
 		if strings.HasPrefix(text, "<think>") {
-			_, answer, _ := strings.Cut(text, "</think>")
+			thought, answer, closed := strings.Cut(text[len("<think>"):], "</think>")
+			if !closed { // only its end can still matter
+				b.opening = "<think>" + thought[max(0, len(thought)-len("</think>")):]
+			}
 			text = strings.TrimLeft(answer, " \r\n")
 		} else if strings.HasPrefix("<think>", text) {
 			return
