@@ -45,7 +45,7 @@ ROUNDS := 500
 SEED := 0
 chaos:
 	@scripts/packages build test
-	go test -tags bench -count 1 -timeout 2h -v -run 'TestNothingAcknowledged|TestHung' ./internal/chaos -rounds $(ROUNDS) -seed $(SEED)
+	go test -tags bench -count 1 -timeout 2h -v -run 'TestNothingAcknowledged|TestHung|TestLimits' ./internal/chaos -rounds $(ROUNDS) -seed $(SEED)
 
 soak:
 	@scripts/packages build test

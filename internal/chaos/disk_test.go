@@ -3,13 +3,17 @@
 package chaos
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"qwenaudio/internal/testkit"
 )
+
+const diskBytes = 128 << 20
 
 // limitFiles is a full disk that needs no privilege: a write that would take a file past size stops there, and fails.
 func (m *machine) limitFiles(size int64) (lift func()) {
@@ -39,22 +43,22 @@ func (m *machine) limited(cmd *exec.Cmd) *exec.Cmd {
 // mountDisk gives the data directory a small file system of its own, where that is allowed.
 func (m *machine) mountDisk() error {
 	must(m.T, os.MkdirAll(m.data(), 0o700))
-	if err := unix.Mount("tmpfs", m.data(), "tmpfs", 0, "size=128m,mode=700"); err != nil {
+	if err := unix.Mount("tmpfs", m.data(), "tmpfs", 0, fmt.Sprint("mode=700,size=", diskBytes)); err != nil {
 		return err
 	}
 	m.Cleanup(func() { must(m.T, unix.Unmount(m.data(), unix.MNT_DETACH)) })
 	return nil
 }
 
-// fillDisk follows mountDisk, and leaves so many bytes free.
+// fillDisk follows mountDisk. It shrinks the disk until only so many bytes are free.
 func (m *machine) fillDisk(spare int64) (empty func()) {
-	var disk unix.Statfs_t
-	must(m.T, unix.Statfs(m.data(), &disk))
-	filler, err := os.Create(filepath.Join(m.data(), "filler"))
-	must(m.T, err)
-	defer filler.Close()
-	for size := int64(disk.Bavail)*disk.Bsize - spare; size > 0 && unix.Fallocate(int(filler.Fd()), 0, 0, size) != nil; {
-		size -= disk.Bsize // the product has written meanwhile
+	resize := func(size int64) error {
+		return unix.Mount("tmpfs", m.data(), "tmpfs", unix.MS_REMOUNT, fmt.Sprint("size=", size))
 	}
-	return func() { must(m.T, os.Remove(filler.Name())) }
+	testkit.Eventually(m, "the disk to fill", func() bool { // the product may write between the two calls
+		var disk unix.Statfs_t
+		must(m.T, unix.Statfs(m.data(), &disk))
+		return resize(int64(disk.Blocks-disk.Bfree)*disk.Bsize+spare) == nil
+	})
+	return func() { must(m.T, resize(diskBytes)) }
 }

@@ -141,8 +141,13 @@ func (m *machine) submit(text string) {
 func (m *machine) converse() {
 	m.Helper()
 	question := m.word()
-	answered := regexp.MustCompile(`(?s)` + question + `.*` + regexp.QuoteMeta(standin.DefaultReply))
 	m.submit(question)
+	m.awaitAnswer(question)
+}
+
+func (m *machine) awaitAnswer(question string) {
+	m.Helper()
+	answered := regexp.MustCompile(`(?s)` + question + `.*` + regexp.QuoteMeta(standin.DefaultReply))
 	testkit.Eventually(m, "the answer to "+question, func() bool { return answered.MatchString(m.screen.Screen()) })
 }
 
