@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -87,7 +86,7 @@ func messageLimits() []limit {
 			}
 			return m.home.Command(append([]string{"ask", "See"}, each(count, "@f%d")...)...)
 		}},
-		{"a recording", 600, 3600, "10m", func(m *machine, seconds int) *exec.Cmd {
+		{"a recording", 600, 3600, "600 seconds", func(m *machine, seconds int) *exec.Cmd {
 			var wav bytes.Buffer
 			second := standin.Tone(time.Second, testkit.SpeechRate)
 			must(m.T, audio.WriteWAV(&wav, append(second, make([]int16, (seconds-1)*len(second))...), testkit.SpeechRate))
@@ -122,7 +121,7 @@ func fileLimits() []limit {
 	const api = `{"openapi":"3.0.0","paths":{"/x":{"post":{"operationId":"x","requestBody":{"content":{"application/json":{"schema":%s}}}}}}}`
 	addAPI := []string{"tools", "add", "shop", "--openapi", "api.json", "--base-url", "http://127.0.0.1:9"}
 	return []limit{
-		{"config.env", 1 << 20, 4 << 30, "1 MiB", file("data/config.env", "PORT=1", "config", "get", "PORT")},
+		{"config.env", 1 << 20, 4 << 30, "1 MiB", file("data/config.env", "PORT=1", "ask", "Hello")},
 		{"a profile", 64 << 10, 4 << 30, "limit", file("data/agents/p.md", "Review.", "tasks", "add", "--agent", "p", "x")},
 		{"an export", 4 << 20, 4 << 30, "4 MiB", file("e.json", `{"format":"qwenaudio-settings","version":1,"sections":{"settings":{"PORT":"1"}}}`, "config", "import", "--yes", "e.json")},
 		{"an export's depth", 0, 1e6, "depth", func(m *machine, depth int) *exec.Cmd {
@@ -152,7 +151,7 @@ func TestLimitsHoldAndRefuseCheaply(t *testing.T) {
 				cmd := l.try(m, size)
 				_, err := m.try(cmd)
 				cost := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-				t.Logf("%d: %v of CPU, %d MiB: %.200v", size, cost.Round(time.Millisecond), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10, err)
+				t.Logf("%d: %v of CPU: %.200v", size, cost.Round(time.Millisecond), err)
 				if size == l.most && err != nil || size == l.far && (err == nil || !strings.Contains(err.Error(), l.refusal) || len(err.Error()) > 400) {
 					t.Errorf("at %d, want it to pass, or to be refused briefly with %q", size, l.refusal)
 				}
