@@ -1,7 +1,7 @@
 BINARY := bin/qwenaudio
 SAMPLE := QWEN_AUDIO_REALTIME_PROVIDER=local QWEN_AUDIO_LOCAL_MODELS=tiny
 
-.PHONY: run build test test-race test-plain lint bench eval
+.PHONY: run build cross release release-check test test-race test-plain lint bench eval
 
 # With no terminal to draw on, answer a spoken sample instead.
 run: build
@@ -29,7 +29,7 @@ test-plain:
 
 lint:
 	@scripts/packages build
-	golangci-lint run
+	scripts/tool golangci-lint run
 	go vet -tags bench ./...
 
 # One package at a time, so that nothing else runs beside a measurement.
@@ -65,3 +65,19 @@ SETS := testdata/tuning.txt,testdata/held-out.txt
 eval:
 	@scripts/packages build
 	go test -count 1 -timeout 2h -v -run TestReport ./internal/eval -sets $(SETS) -spoken=$(or $(SPOKEN),true) -misses
+
+cross:
+	scripts/cross
+
+# The packages go to dist/. RELEASE_URL is where they will be served from.
+release: export RELEASE_VERSION = $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' internal/api/health.go)
+release: export RELEASE_URL ?= file://$(CURDIR)/dist
+release: export RELEASE_HOMEPAGE ?=
+release: export RELEASE_MAINTAINER ?= $(shell git log -1 --format='%cn <%ce>')
+release:
+	@scripts/packages build
+	scripts/tool actionlint
+	scripts/tool goreleaser release --snapshot --clean
+
+release-check: release
+	scripts/release-check
