@@ -34,12 +34,13 @@ jobs:
       - run: go build -o bin/ .
         env:
           CGO_ENABLED: 1
+      - run: go test -timeout 2m ./internal/proc
       - name: Launch a gateway, and use it
         env:
           QWAUDIO_CONFIG_DIR: ${{ runner.temp }}/qwaudio
         run: |
           bin/qwenaudio --version
-          bin/qwenaudio devices --json
+          bin/qwenaudio tasks list
           bin/qwenaudio memory add "It was built on $RUNNER_OS"
-          bin/qwenaudio memory show | grep "built on"
+          bin/qwenaudio memory search built
           bin/qwenaudio gateway stop

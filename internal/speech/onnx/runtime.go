@@ -60,7 +60,7 @@ func Optimize(path, scratchDir string) ([]byte, error) {
 		return nil, err
 	}
 	defer os.Remove(saved.Name())
-	defer saved.Close()
+	_ = saved.Close() // on Windows the runtime cannot write a file that we have open
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
