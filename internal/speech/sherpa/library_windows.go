@@ -13,3 +13,9 @@ func symbol(library uintptr, name string) (uintptr, error) {
 }
 
 func goString(s *byte) string { return windows.BytePtrToString(s) }
+
+// progressCallback declares the third argument, a float, as an integer: Go's callbacks
+// take no floats here, and on x64 each argument has its place whatever its type.
+func progressCallback(goOn func(call uintptr) uintptr) uintptr {
+	return windows.NewCallback(func(_, _, _, call uintptr) uintptr { return goOn(call) })
+}

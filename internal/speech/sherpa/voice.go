@@ -13,8 +13,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/ebitengine/purego"
-
 	"qwenaudio/internal/speech/onnx"
 )
 
@@ -88,7 +86,7 @@ func (l *Library) voice(config *voiceConfig, prepared string, speaker int) (*Voi
 	if v.handle == 0 {
 		return nil, errRefused
 	}
-	v.callback = purego.NewCallback(func(_ *float32, _ int32, _ float32, call uintptr) uintptr {
+	v.callback = progressCallback(func(call uintptr) uintptr {
 		if ctx, _ := v.calls.Load(call); ctx.(context.Context).Err() != nil {
 			return 0
 		}
