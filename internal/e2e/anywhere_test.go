@@ -30,7 +30,7 @@ func newEditor(t *testing.T, home *testkit.Home, program ...string) *editor {
 		t.Fatal(err)
 	}
 	e.tmux("source-file", bindings)
-	e.tmux(append([]string{"new-window"}, program...)...)
+	e.tmux(append([]string{"new-window", "-c", home.Dir}, program...)...)
 	return e
 }
 

@@ -29,6 +29,11 @@ func TestALaptopTalksThroughSSHAndWakesIntoTheSameConversation(t *testing.T) {
 	card.Speaker.WaitForSound(0)
 	screen.WaitFor(ready)
 
+	laptop.Run("talk", "--start", "--json")
+	screen.WaitFor(listening)
+	laptop.Run("talk", "--cancel", "--json")
+	screen.WaitFor(ready)
+
 	sshd.Stall()
 	testkit.Eventually(t, "a second connection", func() bool { return sshd.Connections() == 2 })
 	screen.WaitFor(ready)
