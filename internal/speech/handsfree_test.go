@@ -24,6 +24,9 @@ import (
 
 // The weights were set on Piper's john and ljspeech with other sentences, and on the other half of the telephone prompts.
 func speakers(t *testing.T) map[string][]clip {
+	if testing.Short() {
+		return map[string][]clip{"readers": readings(t)}
+	}
 	content, err := os.ReadFile(testkit.Path("internal", "speech", "testdata", "requests.txt"))
 	must(t, err)
 	requests := strings.Split(strings.TrimSpace(string(content)), "\n")
@@ -144,7 +147,10 @@ func TestHandsFreeNoise(t *testing.T) {
 func TestHandsFreeOnsets(t *testing.T) {
 	const lead, glance = 2 * time.Second, second / 200
 	var delays []time.Duration
-	clips := append(telephonePrompts(t), readings(t)...)
+	clips := readings(t)
+	if !testing.Short() {
+		clips = append(clips, telephonePrompts(t)...)
+	}
 	for _, c := range clips {
 		pcm := room.AtLevel(c.pcm, -26)
 		for len(pcm) > glance && room.Level(pcm[:glance]) < -46 {
