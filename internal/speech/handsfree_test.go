@@ -143,7 +143,7 @@ func TestHandsFreeNoise(t *testing.T) {
 	}
 }
 
-// TestHandsFreeOnsets times the gate from the first sound of people's speech that is within 20 dB of its level.
+// TestHandsFreeOnsets times the gate from the first sound within 10 dB of the speech. The readers' rooms are only 20 dB below it.
 func TestHandsFreeOnsets(t *testing.T) {
 	const lead, glance = 2 * time.Second, second / 200
 	var delays []time.Duration
@@ -153,7 +153,7 @@ func TestHandsFreeOnsets(t *testing.T) {
 	}
 	for _, c := range clips {
 		pcm := room.AtLevel(c.pcm, -26)
-		for len(pcm) > glance && room.Level(pcm[:glance]) < -46 {
+		for len(pcm) > glance && room.Level(pcm[:glance]) < -36 {
 			pcm = pcm[glance:]
 		}
 		verdicts, err := vad.NewGate().Detect(t.Context(), room.Mix(room.Noise(1, lead+time.Second, -60), pcm, lead))
