@@ -34,7 +34,7 @@ func split(text string) (left, right string, ok bool) {
 // standsAlone reports whether right is a request of its own, rather than more of left.
 func standsAlone(left, right, whole string) bool {
 	second, m := named(right)
-	if holds("back", right) && kindNamed(left).tool() == notesTool {
+	if holds("same list", right) && kindNamed(left).tool() == notesTool {
 		return true
 	}
 	switch first := kindNamed(left); {

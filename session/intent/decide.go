@@ -46,7 +46,7 @@ func (r Router) decide(ctx context.Context, said string, voice wording) (Plan, e
 	text, guessed := corrected(bare(said))
 	rest, aside := "", false
 	for _, clause := range clauses(text) {
-		got, err := r.read(ctx, clause, clause != text)
+		got, err := r.read(ctx, clause, requests != nil && requests[len(requests)-1].List != "")
 		switch requests = append(requests, got.requests...); {
 		case err != nil:
 			return Plan{}, err

@@ -104,6 +104,7 @@ func TestAMissingArgumentIsAskedForAndSupplied(t *testing.T) {
 func TestTwoRequestsInOneBreath(t *testing.T) {
 	talk(t, newRouter(),
 		"Add salt and pepper to my camping list and read it back -> notes {action:add,list:camping,items:[salt,pepper]} notes {action:show,list:camping}",
+		"Take tea off my camping list and add rice and oil -> notes {action:remove,list:camping,items:[tea]} notes {action:add,list:camping,items:[rice,oil]}",
 		"What is the capital of France? And set a timer for a minute. -> schedule_reminder {reminder:Your timer is up,delay_seconds:60} What is the capital of France",
 		"Ask Codex to fix the bug and search for other uses -> spawn_thinking {objective:fix the bug and search for other uses,agent:Codex}",
 		"Every day at 9 ask the agent to run the tests -> schedule_reminder {reminder:run the tests,execute_at:2027-03-11T09:00:00-05:00,type:task,recurrence:daily}")

@@ -28,12 +28,15 @@ type reading struct {
 
 func one(r request) reading { return reading{requests: []request{r}} }
 
-func (r Router) read(ctx context.Context, text string, joined bool) (reading, error) {
+func (r Router) read(ctx context.Context, text string, afterList bool) (reading, error) {
 	action, m := named(text)
-	if joined && action == "" && holds("back", text) {
-		show := r.newRequest(listShow, nil, text)
-		show.sameList = true
-		return one(show), nil
+	if more := find("same list", text); afterList && action == "" && more != nil {
+		asked := r.newRequest(listShow, more, text)
+		if more.has("items") {
+			asked = r.newRequest(listAdd, more, text)
+		}
+		asked.sameList, asked.named, asked.support = true, true, 1
+		return one(asked), nil
 	}
 	if action != "" && !m.ambiguous && !action.changes() {
 		return r.outright(ctx, action, m, text, 1)
@@ -57,7 +60,7 @@ func (r Router) read(ctx context.Context, text string, joined bool) (reading, er
 		return reading{}, err
 	}
 	support := supportFor(action, guesses)
-	if action != "" && m.ambiguous && support < toHear {
+	if action != "" && m.ambiguous && support < min(action.loosely(), toHear) {
 		action = ""
 	}
 	// "Look up order 12" may be meant for a tool of the user's, and then must not go to a search site.
@@ -100,6 +103,9 @@ func (r Router) outright(ctx context.Context, action kind, m *match, text string
 	asked := r.newRequest(action, m, text)
 	agreed := support >= toVouch || support >= toAgree && !(m.ambiguous && asked.grave())
 	asked.support, asked.named = support, (agreed || !asked.grave()) && !deferred(asked, text)
+	if m.ambiguous {
+		asked.support = min(support, toVouch) // too little to insist on
+	}
 	asked.unsure = asked.unsure || support < toAllow || m.ambiguous && !agreed && asked.kind.changes() && asked.lacks() == noSlot
 	if asked.when.unclear && r.Capable {
 		return r.delegate(ctx, r.offer(remindTool))
@@ -135,12 +141,15 @@ func (r Router) byWords(ctx context.Context, text string) []request {
 	return nil
 }
 
-// loosely is the support that wording further in needs. Lists and reminders have nouns of their own, which count for much.
+// loosely is the support that wording further in needs. Lists, reminders and the time have nouns of their own, which count for much.
 func (k kind) loosely() float64 {
-	if k.topic() == notesTool || k.topic() == remindTool {
+	switch {
+	case !slices.Contains([]string{notesTool, remindTool, clockTool}, k.topic()):
+		return whenLoose
+	case k.changes():
 		return toHear
 	}
-	return whenLoose
+	return toAllow
 }
 
 // byLikeness returns the likeliest request, if any, and whether some wording bears it out.
@@ -167,7 +176,7 @@ func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (l
 	}
 	best := possible[0]
 	m := first(best.kind, '~', text)
-	if best.chance < whenLoose || unmeant(best.kind, text, m) || m == nil && (best.chance < toVouch || best.kind.tool() == "") {
+	if supportFor(best.kind, guesses) < whenLoose || best.chance < max(best.kind.loosely(), toHear) || unmeant(best.kind, text, m) || m == nil && (best.chance < toVouch || best.kind.tool() == "") {
 		return nil, false
 	}
 	asked := r.newRequest(best.kind, m, text)
