@@ -74,7 +74,7 @@ func byLanguage(samples []sample) (english, chinese []sample) {
 // Each half has under 60 plain English requests, so the goal of 1% for acting on them would allow none. One is allowed.
 func TestTheTinyModelsUnderstandBothHalves(t *testing.T) {
 	home := newHome(t)
-	for _, half := range []string{"tuning", "held-out"} {
+	for _, half := range []string{"tuning", "held-out", "loose"} {
 		english, chinese := byLanguage(readSamples(t, "testdata/"+half+".txt"))
 		s := measure(t, home, english, typed(english))
 		if s.tool.percent() < 95 || s.arguments.percent() < 90 || s.needless.percent() >= 10 || s.acted.count > 1 || s.unasked > 0 {
