@@ -87,7 +87,7 @@ func TestARecognisersSlipsAreAllowedFor(t *testing.T) {
 
 func TestSlipsOfTheTongueAndFingersAreMended(t *testing.T) {
 	talk(t, newRouter(),
-		"remidn me tommorow at 9 to rewind the tape -> schedule_reminder {reminder:rewind the tape,execute_at:2027-03-11T09:00:00-05:00}",
+		"remidn me tomorrwo at 9 to rewind the tape -> schedule_reminder {reminder:rewind the tape,execute_at:2027-03-11T09:00:00-05:00}",
 		"timer for ten no fifteen minutes -> schedule_reminder {reminder:Your timer is up,delay_seconds:900}",
 		"remind me at 5 pm to call Jo, actually make it 6 -> schedule_reminder {reminder:call Jo,execute_at:2027-03-10T18:00:00-05:00}",
 		"set a timer for a minute, no wait, what time is it -> get_current_time {}",

@@ -101,7 +101,7 @@ func supportFor(action kind, guesses []guess) (chance float64) {
 // outright is for words that name an action at the head of a clause.
 func (r Router) outright(ctx context.Context, action kind, m *match, text string, support float64) (reading, error) {
 	asked := r.newRequest(action, m, text)
-	agreed := support >= toVouch || support >= toAgree && !(m.ambiguous && asked.grave())
+	agreed := support >= toVouch || support >= toAgree && (!m.ambiguous || !asked.grave())
 	asked.support, asked.named = support, (agreed || !asked.grave()) && !deferred(asked, text)
 	if m.ambiguous {
 		asked.support = min(support, toVouch) // too little to insist on
