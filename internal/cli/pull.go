@@ -72,6 +72,12 @@ func (s shelf) setAfter(name string) string {
 	return offers[at+1].Set
 }
 
+// setSmallerThan goes by the sets' own order, in which the one that the settings name does not come first.
+func (s shelf) setSmallerThan(name string) string {
+	s.choice.Set = ""
+	return s.setAfter(name)
+}
+
 func (s shelf) report(name string, result models.Result) {
 	for _, note := range result.Notes {
 		fmt.Fprintln(os.Stderr, lang.Text(plain.Line(note)))
@@ -80,7 +86,7 @@ func (s shelf) report(name string, result models.Result) {
 	if result.FirstToken > 0 {
 		lang.Printf("Its language model starts to answer in %v.\n", result.FirstToken.Round(time.Millisecond))
 	}
-	if next := s.setAfter(result.Kit.Set); result.Slow && next != "" {
+	if next := s.setSmallerThan(result.Kit.Set); result.Slow && next != "" {
 		lang.Printf("That is slow for a conversation. For a smaller set: qwenaudio models pull %s\n", next)
 	} else if result.Slow {
 		lang.Printf("That is slow for a conversation.\n")

@@ -45,7 +45,7 @@ func printUninstall(plan uninstall.Plan, dryRun bool) error {
 	var rows [][]string
 	var total int64
 	for _, item := range plan.Removed {
-		rows = append(rows, []string{"", fmt.Sprintf("%8s", models.FormatSize(item.Size)), withTilde(item.Path)})
+		rows = append(rows, []string{"", models.FormatSize(item.Size), withTilde(item.Path)})
 		total += item.Size
 	}
 	switch {
