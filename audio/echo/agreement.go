@@ -6,8 +6,8 @@ const (
 	agreementMemory = 0.75
 	// The rest is echo when it leans on the prediction by this many standard deviations.
 	deviations = 5
-	// A changed room makes the lean half the rest's power. Below this share of it, the rest is mostly something else.
-	explained = 0.25
+	// A changed room makes the lean half the rest's power, and a click at the change less.
+	mostlyEcho, partlyEcho = 0.25, 0.1
 	// timingDoubt keeps a frame with little echo from steering the clock.
 	timingDoubt = 20
 )
@@ -41,8 +41,9 @@ func (a *agreement) follow(f *frame, residue, noise *powers) {
 	a.lateness = slope / (certainty + timingDoubt)
 }
 
-func (a *agreement) leans() bool {
-	return power(a.lean) > max(deviations*deviations*a.variance, explained*explained*a.left*a.left)
+// leans reports a lean that is no chance, and is at least this share of the rest.
+func (a *agreement) leans(share float64) bool {
+	return power(a.lean) > max(deviations*deviations*a.variance, share*share*a.left*a.left)
 }
 
 // mistimed reports a lean that comes of being early or late by less than a sample, which steering mends.

@@ -20,7 +20,7 @@ const (
 	// Found so many samples from where it was, an echo has moved rather than changed. While it is followed, the bar is higher.
 	smallShift, largeShift = 0.4, 2
 	// How much of the response is to be learnt again in either case.
-	shiftedShare, changedShare = 0.03, 0.5
+	shiftedShare, changedShare = 0.03, 2
 	// After the echo of the last sound, its reverberation is loud for a while and can be told for longer.
 	loudTail, faintTail = second / 4, second * 3 / 4
 )
@@ -70,7 +70,7 @@ func (c *Canceller) Played(pcm []int16) { c.reference.add(pcm) }
 
 // Interrupted says that either stream has had a gap, or has moved to another device.
 func (c *Canceller) Interrupted() {
-	c.trust.lose()
+	c.trust.lose(c.soundedWithin(0))
 	c.locator.forget()
 }
 
@@ -130,7 +130,7 @@ func (c *Canceller) process(mic *block) block {
 	if !c.trust.granted() && (c.Duplex != Full || !c.trust.uncontrolled) {
 		c.door.shut()
 	}
-	return c.frames.synthesise(c.noise.fill(&f.rest, c.door.gains(expected)))
+	return c.frames.synthesise(c.noise.fill(&f.rest, c.door.gains(expected, &c.filter.envelope)))
 }
 
 func (c *Canceller) learn(mic, estimate *block, f *frame) {
@@ -143,7 +143,7 @@ func (c *Canceller) learn(mic, estimate *block, f *frame) {
 		return
 	}
 	// A room that has only shifted needs less proof, which can be had while the user speaks.
-	fits := !c.agreement.leans()
+	fits := !c.agreement.leans(mostlyEcho)
 	if c.trust.state != lost {
 		fits = fits && c.trust.onlyShifted() || f.cancelled(&c.noise.power)
 	}

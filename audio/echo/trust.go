@@ -17,6 +17,8 @@ const (
 	lostFor, unprovenFor = second * 3 / 4, 3 * second
 	// strainLimit is how long trouble lasts before echo counts as out of control, and calm before it no longer does.
 	strainLimit = 5 * second
+	// lossStrain is what a sudden change counts for, since each is a chance for echo to get through.
+	lossStrain = second * 3 / 2
 )
 
 // trust decides whether a sound that is not predicted may be taken for the user's.
@@ -53,7 +55,10 @@ func (t *trust) follow(need int) {
 	t.state, t.proof, t.need = following, 0, need
 }
 
-func (t *trust) lose() {
+func (t *trust) lose(speaking bool) {
+	if speaking && t.state == following && t.granted() {
+		t.strain = min(strainLimit, t.strain+lossStrain)
+	}
 	if t.proof = 0; t.state == following {
 		t.state, t.unproven = lost, 0
 	}
@@ -67,7 +72,7 @@ func (t *trust) observe(fits, doorOpen bool) (forget bool) {
 	} else {
 		t.strain = max(0, t.strain-1)
 	}
-	t.uncontrolled = t.strain == strainLimit || t.uncontrolled && t.strain > 0
+	t.uncontrolled = t.strain >= strainLimit || t.uncontrolled && t.strain > 0
 	if t.granted() {
 		return false
 	}

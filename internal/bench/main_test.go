@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"qwenaudio/internal/speech"
 	"qwenaudio/internal/testkit"
 	"qwenaudio/internal/testkit/tiny"
 )
@@ -34,6 +35,9 @@ const (
 )
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == speech.WorkerCommand {
+		speech.ServeWorker()
+	}
 	fmt.Printf("machine: %s, %d cores, %s/%s\n", processor(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
 	testkit.Main(m)
 }
