@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"time"
 
 	"qwenaudio/audio"
 )
@@ -20,6 +22,26 @@ func (c *SoundCard) Loop(through func(played []int16) []int16) {
 	player.Stdin, recorder.Stdout = heard, &loop{through: through, feed: feed}
 	c.run(player)
 	c.run(recorder)
+}
+
+// SayOver is Say for a microphone that hears other things too. It returns at once; the result waits until the
+// speech is over, and finds when its first and last sounds were. That takes CPU time, so call it after measuring.
+func (c *SoundCard) SayOver(speech []int16) (times func() (first, last time.Time)) {
+	pcm, from := c.speak(speech)
+	return func() (first, last time.Time) {
+		Eventually(c.tb, "the words to be spoken", func() bool { return c.mic.Len() > from+len(pcm)+c.rate })
+		heard, start, best := c.mic.Since(from), from, 0
+		for lag := range c.rate {
+			likeness := 0
+			for i := 0; i < min(len(pcm), 2*c.rate); i += 16 {
+				likeness += int(pcm[i]) * int(heard[lag+i])
+			}
+			if likeness > best {
+				start, best = from+lag, likeness
+			}
+		}
+		return c.mic.TimeOf(start + slices.IndexFunc(pcm, isSound)), c.mic.TimeOf(start + lastSound(pcm))
+	}
 }
 
 type loop struct {

@@ -93,15 +93,20 @@ func (c *SoundCard) Stop() { c.server.Stop(stopGrace) }
 // Say plays speech at SpeechRate into the microphone. It returns, as soon as the last sound is in, when that was.
 func (c *SoundCard) Say(pcm []int16) time.Time {
 	c.tb.Helper()
-	pcm = audio.Resample(pcm, SpeechRate, c.rate)
-	from := c.mic.Len()
+	pcm, from := c.speak(pcm)
+	end := c.mic.WaitForSound(from) + lastSound(pcm) - slices.IndexFunc(pcm, isSound)
+	Eventually(c.tb, "the words to be spoken", func() bool { return c.mic.Len() > end })
+	return c.mic.TimeOf(end)
+}
+
+// speak starts the speech, and returns it at the card's rate, with a position on the microphone's tape before it.
+func (c *SoundCard) speak(speech []int16) (pcm []int16, from int) {
+	pcm, from = audio.Resample(speech, SpeechRate, c.rate), c.mic.Len()
 	// The buffer is long, so that a busy machine puts no gap in the words.
 	player := c.pacat("--playback", "--device=mic", "--latency-msec=2000")
 	player.Stdin = bytes.NewReader(audio.Bytes(pcm))
 	c.run(player)
-	end := c.mic.WaitForSound(from) + lastSound(pcm) - slices.IndexFunc(pcm, isSound)
-	Eventually(c.tb, "the words to be spoken", func() bool { return c.mic.Len() > end })
-	return c.mic.TimeOf(end)
+	return pcm, from
 }
 
 // Streams counts the streams that programs under test have open on the card.
