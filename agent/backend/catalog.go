@@ -102,11 +102,3 @@ func IDs() (ids []string) {
 	}
 	return ids
 }
-
-// Labels lists the backends as their makers write them.
-func Labels() (labels []string) {
-	for _, e := range catalog() {
-		labels = append(labels, e.Label)
-	}
-	return labels
-}

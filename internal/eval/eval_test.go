@@ -3,7 +3,6 @@ package eval
 import (
 	"encoding/json"
 	"flag"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"qwenaudio/audio"
+	"qwenaudio/agent/backend"
 	"qwenaudio/internal/api"
-	"qwenaudio/internal/models"
 	"qwenaudio/internal/speech"
 	"qwenaudio/internal/testkit"
 	"qwenaudio/internal/testkit/tiny"
@@ -23,11 +21,9 @@ import (
 var (
 	sets   = flag.String("sets", "", "report on these labelled `files`, parted by commas, with the voice that the environment names")
 	spoken = flag.Bool("spoken", false, "also say the English requests to the recogniser of `tiny`")
+	takes  = flag.Int("takes", len(askers), "how many of the voices say each request")
 	misses = flag.Bool("misses", false, "list what went wrong, but never of the held-out half")
 )
-
-// asker is not the voice that answers.
-const asker = "en_US-john-medium"
 
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == speech.WorkerCommand {
@@ -109,38 +105,7 @@ func TestReport(t *testing.T) {
 		report("English, typed", english, typed(english))
 		report("Chinese and mixed, typed", chinese, typed(chinese))
 		if *spoken {
-			report("English, spoken", english, recognised(t, english))
+			report("English, spoken", slices.Repeat(english, *takes), recognised(t, recordings(t, typed(english)), backend.IDs()...))
 		}
 	}
-}
-
-// recognised is what the recogniser makes of each request, said by a synthetic voice.
-func recognised(t *testing.T, samples []sample) (texts []string) {
-	store := models.Open(models.Options{Dir: tiny.Dir(t), HubEndpoint: os.Getenv("HF_ENDPOINT")})
-	pulled, err := store.Pull(t.Context(), models.Choice{Set: "tiny", Voice: asker}, models.PullOptions{Aside: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	worker, err := speech.Start(t.Context(), pulled.Kit.Speech, io.Discard)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer worker.Close()
-	for _, s := range samples {
-		pcm, rate, err := worker.Say(t.Context(), s.text+".")
-		if err != nil {
-			t.Fatal(err)
-		}
-		recording := make(chan []int16, 3)
-		recording <- make([]int16, speech.SampleRate/4)
-		recording <- audio.Resample(pcm, rate, speech.SampleRate)
-		recording <- make([]int16, speech.SampleRate/4)
-		close(recording)
-		text, err := worker.Hear(t.Context(), recording, speech.HearOptions{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		texts = append(texts, text)
-	}
-	return texts
 }

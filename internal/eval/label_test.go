@@ -131,8 +131,18 @@ func resembles(value any, want string, spare int) bool {
 	return strings.Contains(strings.Join(have, ""), strings.Join(wanted, "")) && len(have) <= len(wanted)+spare
 }
 
+// words has one form for what is said alike and means the same: "3" and "three", "Mum" and "Mom", with an apostrophe or without.
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
+	numbers := strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+	all := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(text), "'", ""), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i, word := range all {
+		if number := slices.Index(numbers, word); number >= 0 {
+			all[i] = strconv.Itoa(number)
+		} else if word == "mum" {
+			all[i] = "mom"
+		}
+	}
+	return all
 }
 
 // grave calls approve, delete, or start or stop work.

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"slices"
+	"strings"
 
 	"qwenaudio/agent/backend"
 	"qwenaudio/config"
@@ -25,6 +26,6 @@ func (g *gateway) likelyNames(w world, hello *api.Hello) func() []string {
 				listed = append(listed, item.Text)
 			}
 		}
-		return vocabulary.Merge(project.Names(), vocabulary.Proper(documents.User+"\n"+documents.Facts), vocabulary.Words(listed...), vocabulary.Words(backend.Labels()...))
+		return vocabulary.Merge(project.Names(), vocabulary.Proper(documents.User+"\n"+documents.Facts), vocabulary.Words(strings.ToLower(strings.Join(listed, " "))), backend.IDs())
 	}
 }

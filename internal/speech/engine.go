@@ -21,7 +21,7 @@ import (
 const maxThreads = 4
 
 type recognizer interface {
-	Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (string, error)
+	Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (text string, closing float32, err error)
 }
 
 // An engine holds the models, inside the worker. Each function waits until its model has loaded.
@@ -96,7 +96,7 @@ func (e *engine) handle(ctx context.Context, r request) (answer reply, err error
 	case partRecognizer:
 		model, err := e.recognizer()
 		if err == nil && r.Action == actionRun {
-			answer.Text, err = model.Transcribe(ctx, toFloats(r.PCM), r.Rough, r.Names)
+			answer.Text, answer.Closing, err = model.Transcribe(ctx, toFloats(r.PCM), r.Rough, r.Names)
 		}
 		return answer, err
 	case partVoice:

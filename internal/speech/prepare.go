@@ -16,8 +16,13 @@ import (
 	"qwenaudio/internal/speech/whisper"
 )
 
-// cacheFormat must change whenever a conversion writes something different.
-const cacheFormat = 2
+// format must change whenever a family's conversion writes something different.
+func (f family) format() int {
+	if f == familyWhisper {
+		return 3
+	}
+	return 2
+}
 
 // A family is a kind of model, told from its files.
 type family int
@@ -68,7 +73,7 @@ func (m model) convertInto(cacheDir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	version, err := fingerprint(source)
+	version, err := fingerprint(source, m.Family.format())
 	if err != nil {
 		return "", err
 	}
@@ -115,7 +120,7 @@ func (m model) convert(target string) error {
 }
 
 // fingerprint changes when the model at source does. It reads no content, so it is quick.
-func fingerprint(source string) (string, error) {
+func fingerprint(source string, format int) (string, error) {
 	info, err := os.Stat(source)
 	if err != nil {
 		return "", err
@@ -131,7 +136,7 @@ func fingerprint(source string) (string, error) {
 			paths = append(paths, filepath.Join(source, entry.Name()))
 		}
 	}
-	stamp := fmt.Appendln(nil, cacheFormat, sherpa.Version)
+	stamp := fmt.Appendln(nil, format, sherpa.Version)
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && !strings.HasPrefix(info.Name(), ".") {
 			stamp = fmt.Appendln(stamp, info.Name(), info.Size(), info.ModTime().UnixNano())

@@ -55,7 +55,12 @@ func pronounceable(text string) string {
 		}
 		return r
 	}, text)
-	return strings.Join(strings.Fields(text), " ")
+	text = strings.Join(strings.Fields(text), " ")
+	// Of two full stops espeak-ng holds one back, and says "dot" before the next phrase.
+	if strings.HasSuffix(text, "..") && !strings.HasSuffix(text, "...") {
+		return text[:len(text)-1]
+	}
+	return text
 }
 
 func pauseAfter(text string) int {

@@ -46,7 +46,8 @@ func Words(texts ...string) []string {
 	})
 }
 
-// Proper lists the words of prose that have a capital. Those that open a sentence come last, as few of them are names.
+// Proper lists the words of prose that have a capital. Few of those that open a sentence are names,
+// so they come last and in lower case, which lets a recogniser pass over the ones that it knows.
 func Proper(prose string) []string {
 	var inner, opening []string
 	for sentence := range strings.FieldsFuncSeq(prose, func(r rune) bool { return strings.ContainsRune(".!?\n", r) }) {
@@ -54,7 +55,7 @@ func Proper(prose string) []string {
 			switch {
 			case word == strings.ToLower(word):
 			case strings.HasPrefix(strings.TrimLeftFunc(sentence, func(r rune) bool { return !unicode.IsLetter(r) }), word):
-				opening = append(opening, word)
+				opening = append(opening, strings.ToLower(word))
 			default:
 				inner = append(inner, word)
 			}

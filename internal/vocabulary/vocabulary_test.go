@@ -106,7 +106,7 @@ func TestNamesAreReadBesideTheTurnAndAgainWhenStale(t *testing.T) {
 
 func TestProseGivesItsProperNamesFirst(t *testing.T) {
 	got := Proper("- Lives in Ilkley with Zoë.\n- Priyanka's iPhone is old. 我住在北京\n- lives near ILKLEY")
-	if want := []string{"Ilkley", "Zoë", "iPhone", "Lives", "Priyanka"}; !slices.Equal(got, want) {
+	if want := []string{"Ilkley", "Zoë", "iPhone", "lives", "priyanka"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

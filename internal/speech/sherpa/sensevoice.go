@@ -90,10 +90,11 @@ func (l *Library) SenseVoice(source, prepared, language string) (*SenseVoice, er
 	return &SenseVoice{l, handle}, nil
 }
 
-// Transcribe recognises 16 kHz audio. It has no rough mode, takes no names, and once begun it cannot be stopped.
-func (s *SenseVoice) Transcribe(ctx context.Context, samples []float32, _ bool, _ []string) (string, error) {
+// Transcribe recognises 16 kHz audio. It has no rough mode, takes no names,
+// tells no chances, and once begun it cannot be stopped.
+func (s *SenseVoice) Transcribe(ctx context.Context, samples []float32, _ bool, _ []string) (text string, closing float32, err error) {
 	if err := ctx.Err(); err != nil {
-		return "", err
+		return "", 0, err
 	}
 	l := s.library
 	stream := l.createStream(s.handle)
@@ -102,5 +103,5 @@ func (s *SenseVoice) Transcribe(ctx context.Context, samples []float32, _ bool, 
 	l.decodeStream(s.handle, stream)
 	result := l.streamResult(stream)
 	defer l.destroyResult(result)
-	return strings.TrimSpace(goString(result.text)), nil
+	return strings.TrimSpace(goString(result.text)), 0, nil
 }

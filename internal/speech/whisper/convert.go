@@ -94,7 +94,7 @@ func buildEncoder(n *network) {
 	}
 }
 
-// buildDecoder takes the next tokens and gives the scores of the one after them.
+// buildDecoder takes new tokens, and for those that "scored" picks gives the scores of the token to follow.
 // "past" has a row for each earlier token, with its keys and values in all layers,
 // and "present" gives the rows of the new ones. As a tensor cannot be empty, the
 // first row of "past" is a dummy.
@@ -124,7 +124,7 @@ func buildDecoder(n *network) {
 	if n.Weights.Has("proj_out.weight") {
 		output = "proj_out"
 	}
-	last := n.Normalize(n.slice(x, 1, -1, math.MaxInt32), "decoder.layer_norm")
-	n.Output("scores", n.Linear(last, output, n.Width, n.sizes.Tokens))
+	x = n.OpWith("Gather", []onnx.Value{x, n.Input("scored", onnx.Int64)}, onnx.Int("axis", 1))
+	n.Output("scores", n.Linear(n.Normalize(x, "decoder.layer_norm"), output, n.Width, n.sizes.Tokens))
 	n.Output("present", n.concat(2, present...))
 }

@@ -37,8 +37,3 @@ func (n *network) transpose(x onnx.Value, order ...int) onnx.Value {
 func (n *network) concat(axis int, parts ...onnx.Value) onnx.Value {
 	return n.OpWith("Concat", parts, onnx.Int("axis", axis))
 }
-
-// slice takes x[from:to] along an axis.
-func (n *network) slice(x onnx.Value, axis, from, to int) onnx.Value {
-	return n.Op("Slice", x, n.Ints(int64(from)), n.Ints(int64(to)), n.Ints(int64(axis)))
-}

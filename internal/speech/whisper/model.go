@@ -11,15 +11,12 @@ import (
 	"qwenaudio/internal/speech/onnx"
 )
 
-// simplifiedPrompt is given as the text so far. Without it Whisper picks either Chinese script at random.
-const simplifiedPrompt = "我们说普通话，这里写的是简体字。"
-
 // A Model is a loaded Whisper. Several goroutines may use it at once.
 type Model struct {
 	dimensions
 	words            vocabulary
 	language         int // its token, or 0 to detect it
-	chinesePrompt    []int
+	contexts         map[int][]int
 	filters          []melFilter
 	encoder, decoder *onnx.Session
 }
@@ -32,11 +29,11 @@ func Load(dir, language string, threads int) (*Model, error) {
 	}
 	words := saved.Vocabulary
 	m := &Model{
-		dimensions:    saved.Dimensions,
-		words:         words,
-		language:      words.Languages[language],
-		chinesePrompt: append([]int{words.Previous}, words.tokens(simplifiedPrompt)...),
-		filters:       melFilters(saved.Dimensions.Mels),
+		dimensions: saved.Dimensions,
+		words:      words,
+		language:   words.Languages[language],
+		contexts:   words.contexts(),
+		filters:    melFilters(saved.Dimensions.Mels),
 	}
 	if m.language == 0 && language != "" && len(words.Languages) > 0 {
 		return nil, fmt.Errorf("it knows no language %q; give a code such as en or zh", language)
@@ -46,72 +43,40 @@ func Load(dir, language string, threads int) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs := append([]string{"tokens", "positions", "past", "textBias", "audioBias"}, m.memoryNames()...)
+	inputs := append([]string{"tokens", "positions", "scored", "past", "textBias", "audioBias"}, m.memoryNames()...)
 	m.decoder, err = onnx.Open(filepath.Join(dir, decoderFile), threads, inputs, []string{"scores", "present"})
 	return m, err
 }
 
-// Transcribe recognises up to 30 s of 16 kHz audio. A doubtful result is
-// heard again with the full window, unless a rough one will do.
-func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, _ []string) (string, error) {
-	tokens, end, err := m.recognize(ctx, samples, sparseStride, suspectLoop)
-	if err == nil && !rough && (end != endSure || tooFew(len(tokens), samples)) {
-		return m.TranscribeFull(ctx, samples)
+// Transcribe recognises up to 30 s of 16 kHz audio, and prefers the spellings in names. A doubtful result is heard
+// again with the full window and no English context, unless a rough one will do. closing is the chance of its last token.
+func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (text string, closing float32, err error) {
+	s := search{names: m.spellings(names), loopLimit: suspectLoop}
+	best, err := m.recognize(ctx, samples, sparseStride, s)
+	if err == nil && !rough && (best.doubtful || tooFew(len(best.tokens), samples)) {
+		s.loopLimit = certainLoop
+		best, err = m.recognize(ctx, samples, 1, s)
 	}
-	return spokenWords(m.words.text(tokens)), err
+	return spokenWords(m.words.text(best.tokens)), float32(math.Exp(best.lastLogChance)), err
 }
 
-// TranscribeFull computes all of Whisper's 30 s window, which takes several times as long.
+// TranscribeFull is Whisper as published: all of its 30 s window, with no English context and no names.
 func (m *Model) TranscribeFull(ctx context.Context, samples []float32) (string, error) {
-	tokens, _, err := m.recognize(ctx, samples, 1, certainLoop)
-	return spokenWords(m.words.text(tokens)), err
+	best, err := m.recognize(ctx, samples, 1, search{loopLimit: certainLoop})
+	return spokenWords(m.words.text(best.tokens)), err
 }
 
-// An ending is how a decoding stopped.
-type ending int
-
-const (
-	endSure    ending = iota
-	endUnsure         // another word was almost as likely, so some may be missing
-	endLooping        // it repeats itself, or has more tokens than anyone could have said
-)
-
-// recognize decodes greedily, until the end or until loopLimit tokens only repeat earlier ones.
-func (m *Model) recognize(ctx context.Context, samples []float32, stride, loopLimit int) (tokens []int, end ending, err error) {
+func (m *Model) recognize(ctx context.Context, samples []float32, stride int, s search) (guess, error) {
 	d, err := m.encode(ctx, samples, newWindow(len(samples), stride))
 	if err != nil {
-		return nil, end, err
+		return guess{}, err
 	}
-	next, err := m.prompt(ctx, d)
+	scores, err := d.begin(ctx, stride == 1)
 	if err != nil {
-		return nil, end, err
+		return guess{}, err
 	}
-	limit := min(textPositions-len(next), spareTokens+tokensPerSecond*len(samples)/sampleRate)
-	for len(tokens) < limit && looping(tokens) < loopLimit {
-		if err := d.advance(ctx, next); err != nil {
-			return nil, end, err
-		}
-		best := d.best(m.words.End + 1)
-		if best == m.words.End {
-			if m.oddsOfAWord(d.scores) > unsureOdds {
-				end = endUnsure
-			}
-			return tokens, end, nil
-		}
-		tokens, next = append(tokens, best), []int{best}
-	}
-	return tokens[:len(tokens)-looping(tokens)], endLooping, nil
-}
-
-// oddsOfAWord compares all the tokens that would go on with a word against the one that ends the text.
-func (m *Model) oddsOfAWord(scores []float32) (odds float64) {
-	const negligible = -12
-	for token, piece := range m.words.Pieces {
-		if lead := scores[token] - scores[m.words.End]; lead > negligible && hasWord(string(piece)) {
-			odds += math.Exp(float64(lead))
-		}
-	}
-	return odds
+	s.decoding, s.limit = d, min(textPositions-len(d.steps), spareTokens+tokensPerSecond*len(samples)/sampleRate)
+	return s.run(ctx, scores)
 }
 
 func (m *Model) encode(ctx context.Context, samples []float32, w window) (*decoding, error) {
@@ -126,26 +91,5 @@ func (m *Model) encode(ctx context.Context, samples []float32, w window) (*decod
 	for i := range memory {
 		memory[i] = onnx.Shaped(make([]float32, size*m.Width), 1, m.DecoderHeads, size, m.Width/m.DecoderHeads)
 	}
-	return newDecoding(m, memory, w.bias), m.encoder.Run(ctx, inputs, memory)
-}
-
-// prompt is the tokens that ask for a plain transcript in the speaker's language.
-func (m *Model) prompt(ctx context.Context, d *decoding) ([]int, error) {
-	words := m.words
-	if len(words.Languages) == 0 {
-		return []int{words.Start, words.NoTimestamps}, nil
-	}
-	language := m.language
-	if language == 0 {
-		if err := d.advance(ctx, []int{words.Start}); err != nil {
-			return nil, err
-		}
-		language = d.likeliest(words.Languages)
-		d.rewind()
-	}
-	prompt := []int{words.Start, language, words.Transcribe, words.NoTimestamps}
-	if language == words.Languages["zh"] {
-		return slices.Concat(m.chinesePrompt, prompt), nil
-	}
-	return prompt, nil
+	return &decoding{Model: m, memory: memory, audioBias: w.bias}, m.encoder.Run(ctx, inputs, memory)
 }

@@ -19,6 +19,8 @@ const (
 
 	// Transcripts that were cut short had odds above 0.55, and whole ones below 0.3.
 	unsureOdds = 0.4
+	// For each token. Text that came from the context and not from the sound had -1.8.
+	lowestLogChance = -1.4
 )
 
 // looping is how many tokens at the end only repeat the ones before them.

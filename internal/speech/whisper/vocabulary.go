@@ -2,11 +2,13 @@ package whisper
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"qwenaudio/internal/speech/layers"
@@ -98,7 +100,7 @@ func (v vocabulary) text(tokens []int) string {
 	return strings.ToValidUTF8(string(text), "")
 }
 
-// tokens spells a short text with the longest pieces that fit.
+// tokens spells a short text with the longest pieces that fit. It is nil if there is no piece for some part.
 func (v vocabulary) tokens(text string) (tokens []int) {
 	for rest := []byte(text); len(rest) > 0; {
 		best, length := 0, 0
@@ -107,7 +109,14 @@ func (v vocabulary) tokens(text string) (tokens []int) {
 				best, length = id, len(piece)
 			}
 		}
-		tokens, rest = append(tokens, best), rest[max(length, 1):]
+		if length == 0 {
+			return nil
+		}
+		tokens, rest = append(tokens, best), rest[length:]
 	}
 	return tokens
+}
+
+func (v vocabulary) likeliestLanguage(scores []float32) int {
+	return slices.MaxFunc(slices.Sorted(maps.Values(v.Languages)), func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
 }

@@ -27,7 +27,7 @@ const width = 32
 // A toy is a Whisper that ignores its audio. Its layers are all zero, and the
 // embedding of each text position points at the token to write there.
 type toy struct {
-	says     []string // tokens, in the tokenizer's spelling
+	says     []string // tokens, in the tokenizer's spelling; in "a|b", b is a little less likely
 	format   safetensors.DType
 	mels     int
 	shards   int
@@ -39,7 +39,7 @@ func (m toy) write(t *testing.T) string {
 	t.Helper()
 	dir, ids := t.TempDir(), map[string]int{}
 	special := strings.Fields("<|endoftext|> <|startoftranscript|> <|en|> <|de|> <|translate|> <|transcribe|> <|startofprev|> <|notimestamps|>")
-	for _, token := range append(m.says, special...) {
+	for _, token := range append(strings.Split(strings.Join(m.says, "|"), "|"), special...) {
 		if _, known := ids[token]; !known {
 			ids[token] = len(ids)
 		}
@@ -60,13 +60,15 @@ func (m toy) write(t *testing.T) string {
 		writeJSON(t, dir, "tokenizer.json", map[string]any{"model": map[string]any{"vocab": ids}})
 	}
 	m.writeWeights(t, dir, size, func(name string, row, column int) float32 {
-		next := ids["<|endoftext|>"]
+		next, rival := "<|endoftext|>", ""
 		if at := row - prompt + 1; at >= 0 && at < len(m.says) {
-			next = ids[m.says[at]]
+			next, rival, _ = strings.Cut(m.says[at], "|")
 		}
 		switch {
-		case name == "decoder.embed_positions.weight" && column == next:
+		case name == "decoder.embed_positions.weight" && column == ids[next]:
 			return 64
+		case name == "decoder.embed_positions.weight" && rival != "" && column == ids[rival]:
+			return 58
 		case name == "decoder.embed_tokens.weight" && row == column, name == "decoder.layer_norm.weight":
 			return 2
 		}
@@ -168,11 +170,11 @@ func (m toy) load(t *testing.T, language string) (*whisper.Model, error) {
 	return whisper.Load(converted, language, 1)
 }
 
-func (m toy) hear(t *testing.T) string {
+func (m toy) hear(t *testing.T, names ...string) string {
 	t.Helper()
 	model, err := m.load(t, "")
 	must(t, err)
-	text, err := model.Transcribe(t.Context(), make([]float32, 16000), false, nil)
+	text, _, err := model.Transcribe(t.Context(), make([]float32, 16000), false, names)
 	must(t, err)
 	return text
 }
@@ -210,12 +212,27 @@ func TestOnlySpokenWordsComeOut(t *testing.T) {
 	}
 }
 
+func TestANameDecidesACloseCall(t *testing.T) {
+	model := saying("Ġcall ĠCath|ĠKath ryn Ġhere|Ġhear")
+	for names, want := range map[string]string{
+		"":                   "call Cathryn here",
+		"Bob,kathryn":        "call Kathryn here",
+		"Call Kathryn!":      "call Kathryn here",
+		"Kathleen,Kath":      "call Cathryn here", // only a whole name counts
+		"hear,\xff,?,athryn": "call Cathryn here", // nor does an ordinary word
+	} {
+		if got := model.hear(t, strings.Split(names, ",")...); got != want {
+			t.Errorf("with %q it heard %q, want %q", names, got, want)
+		}
+	}
+}
+
 func TestACancelledRecognitionStops(t *testing.T) {
 	model, err := saying("Ġhi").load(t, "de")
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := model.Transcribe(ctx, make([]float32, 16000), false, nil); !errors.Is(err, context.Canceled) {
+	if _, _, err := model.Transcribe(ctx, make([]float32, 16000), false, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
