@@ -80,6 +80,7 @@ func (r *reference) keepStep(waiting int, anchored bool) bool {
 }
 
 func (r *reference) move(samples float64) {
+	samples = max(samples, searchSize-r.cursor) // a search needs that much behind it
 	r.cursor += samples
 	r.lead, r.usualLead = r.lead-samples, r.usualLead-samples
 }
