@@ -15,22 +15,21 @@ build:
 	go build -o $(BINARY) .
 
 # The race detector is for packages whose goroutines run inside the test: on the rest it only doubles the compiling.
-# The slow tests mostly wait on sound or on other programs, so the two runs go side by side.
+# The slow tests mostly wait on sound or on other programs, so the two runs go side by side. Vet is the linter's job.
 RACY := agent|audio|session|session/(local|news|realtime)|agent/(backend|schedule)|internal/(access|approval|proc|tunnel|wire)|tui(/.*)?
 test:
 	@scripts/packages build test
 	@$(MAKE) --no-print-directory -j2 test-race test-plain
 
 test-race:
-	go test -race -timeout 14m $$(go list ./... | grep -Ex 'qwenaudio/($(RACY))')
+	go test -vet=off -race -timeout 14m $$(go list ./... | grep -Ex 'qwenaudio/($(RACY))')
 
 test-plain:
-	go test -p 3 -timeout 14m $$(go list ./... | grep -Evx 'qwenaudio/($(RACY))')
+	go test -vet=off -p 3 -timeout 14m $$(go list ./... | grep -Evx 'qwenaudio/($(RACY))')
 
 lint:
 	@scripts/packages build
 	scripts/tool golangci-lint run
-	go vet -tags bench ./...
 
 # One package at a time, so that nothing else runs beside a measurement.
 bench:
