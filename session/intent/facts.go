@@ -8,7 +8,10 @@ import (
 )
 
 const (
-	leastRelevance = 0.2
+	// Each line chosen delays the answer, so a question about the world needs a closer one than a question about the user.
+	leastRelevance, leastImpersonal = 0.2, 0.5
+	// behindBest is how much less like the question than the likest line another may be.
+	behindBest = 0.15
 	// keywordWeight lets a name or number count, which an embedding blurs.
 	keywordWeight = 0.3
 )
@@ -17,8 +20,12 @@ const (
 func (m *Model) Relevant(ctx context.Context, facts, question string, room int) (string, error) {
 	lines := memoryLines(facts)
 	ranked, err := m.nearest(ctx, bare(tidy(question)), lines)
-	if err != nil {
+	if err != nil || len(ranked) == 0 {
 		return "", err
+	}
+	least := max(leastRelevance, ranked[0].likeness-behindBest)
+	if holds("impersonal", tidy(question)) {
+		least = max(least, leastImpersonal)
 	}
 	asked := keywords(question)
 	for i, near := range ranked {
@@ -29,7 +36,7 @@ func (m *Model) Relevant(ctx context.Context, facts, question string, room int) 
 	sortByLikeness(ranked)
 	var chosen []int
 	for _, near := range ranked {
-		if size := utf8.RuneCountInString(lines[near.index]); near.likeness >= leastRelevance && size <= room {
+		if size := utf8.RuneCountInString(lines[near.index]); near.likeness >= least && size <= room {
 			chosen, room = append(chosen, near.index), room-size
 		}
 	}
