@@ -18,7 +18,7 @@ func TestScrollingTenThousandTasks(t *testing.T) {
 	const rate = 60
 	home := newHome(t, testkit.NoSoundCard(t), scripted.NewLLM(t, scripted.Say("Noted.")).Env())
 	must(t, os.MkdirAll(filepath.Join(home.Dir, "data"), 0o700))
-	must(t, os.WriteFile(filepath.Join(home.Dir, "data", "tasks.json"), finishedTasks(10_000), 0o600))
+	must(t, os.WriteFile(filepath.Join(home.Dir, "data", "tasks.json"), taskFile(finished(10_000)), 0o600))
 	screen := testkit.StartTerminal(t, home.Command())
 	screen.WaitFor(ready)
 	screen.Type("\t")

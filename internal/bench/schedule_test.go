@@ -17,16 +17,20 @@ import (
 
 const scheduleCount = 1000
 
-// withSchedules is a home with daily reminders, a minute apart from first on.
-func withSchedules(t *testing.T, first time.Time) *testkit.Home {
-	tasks := make([]string, scheduleCount)
+// reminders are daily ones, a minute apart from first on.
+func reminders(count int, first time.Time) []string {
+	tasks := make([]string, count)
 	for n := range tasks {
-		tasks[n] = fmt.Sprintf(`{"id":"work_%d","kind":"reminder","status":"scheduled","objective":"Water plant %[1]d","createdAt":1,`+
+		tasks[n] = fmt.Sprintf(`{"id":"reminder_%d","kind":"reminder","status":"scheduled","objective":"Water plant %[1]d","createdAt":1,`+
 			`"schedule":{"type":"at","at":%d,"recurrence":"daily","timeZone":"Europe/Berlin"}}`, n, first.Add(time.Duration(n)*time.Minute).UnixMilli())
 	}
+	return tasks
+}
+
+func withSchedules(t *testing.T, first time.Time) *testkit.Home {
 	home := testkit.NewHome(t)
 	home.Run("config")
-	must(t, os.WriteFile(filepath.Join(home.Dir, "data", "tasks.json"), []byte(`{"version":1,"tasks":[`+strings.Join(tasks, ",")+`]}`), 0o600))
+	must(t, os.WriteFile(filepath.Join(home.Dir, "data", "tasks.json"), taskFile(reminders(scheduleCount, first)), 0o600))
 	return home
 }
 

@@ -55,7 +55,7 @@ func TestBurstOfUpdates(t *testing.T) {
 func TestTaskCost(t *testing.T) {
 	empty, full := testkit.NewHome(t, agents.Scripted(t)...), testkit.NewHome(t, agents.Scripted(t)...)
 	full.Run("config")
-	must(t, os.WriteFile(filepath.Join(full.Dir, "data", "tasks.json"), finishedTasks(10_000), 0o600))
+	must(t, os.WriteFile(filepath.Join(full.Dir, "data", "tasks.json"), taskFile(finished(10_000)), 0o600))
 	project := t.TempDir()
 	must(t, exec.Command("git", "init", "-q", project).Run())
 	timeTask(empty, "warm up")
@@ -76,11 +76,15 @@ func TestTaskCost(t *testing.T) {
 	series{time.Since(began)}.print("tasks: list 10,000, with no gateway running")
 }
 
-func finishedTasks(count int) []byte {
+func finished(count int) []string {
 	tasks, now := make([]string, count), time.Now().UnixMilli()
 	for n := range tasks {
 		tasks[n] = fmt.Sprintf(`{"id":"work_%d","kind":"work","status":"completed","objective":"Upgrade the repository and run the tests",`+
 			`"createdAt":%d,"completedAt":%[2]d,"result":%q,"notificationStatus":"delivered"}`, n, now, strings.Repeat("All tests pass. ", 25))
 	}
+	return tasks
+}
+
+func taskFile(tasks []string) []byte {
 	return []byte(`{"version":1,"tasks":[` + strings.Join(tasks, ",") + `]}`)
 }
