@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
 )
@@ -94,13 +96,13 @@ func (s *store) readList() ([]*record, error) {
 	var head map[string]json.RawMessage
 	var version int
 	var tasks []json.RawMessage
-	if err := json.Unmarshal([]byte(plain.Decode(content)), &head); err != nil {
+	if err := fastjson.Unmarshal([]byte(plain.Decode(content)), &head); err != nil {
 		return nil, corruption{err}
 	}
 	if _ = json.Unmarshal(head["version"], &version); version > storeVersion {
 		return nil, newerError(s.path)
 	}
-	if json.Unmarshal(head["tasks"], &tasks) != nil || version != storeVersion {
+	if fastjson.Unmarshal(head["tasks"], &tasks) != nil || version != storeVersion {
 		return nil, corruption{errors.New("it has no version or no list of tasks")}
 	}
 	records := make([]*record, len(tasks))

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/internal/textfile"
@@ -89,7 +91,7 @@ func (f listFile) parse(content []byte) (listContent, error) {
 	}
 	var version int
 	var ours map[string]object
-	err = json.Unmarshal([]byte(text), &parsed.top)
+	err = fastjson.Unmarshal([]byte(text), &parsed.top)
 	err = errors.Join(err, parsed.top.get("version", &version), parsed.top.get("owners", &parsed.owners), parsed.top.get("ownerAccess", &parsed.access))
 	if err = errors.Join(err, parsed.owners.get(f.owner, &ours)); err == nil && version != listsVersion {
 		err = fmt.Errorf("its version is %d, not %d", version, listsVersion)
@@ -110,7 +112,7 @@ func (o object) get(name string, value any) error {
 	if len(o[name]) == 0 || string(o[name]) == "null" {
 		return nil
 	}
-	return json.Unmarshal(o[name], value)
+	return fastjson.Unmarshal(o[name], value)
 }
 
 // time is 0 for what is not a number, since a time only orders the lists.
@@ -129,8 +131,8 @@ func parseList(key string, stored object) (List, error) {
 	list.Name = plain.Line(cmp.Or(list.Name, key))
 	for _, encoded := range items {
 		item := Item{stored: encoded}
-		if json.Unmarshal(encoded, &item.Text) != nil {
-			err = errors.Join(err, json.Unmarshal(encoded, &item))
+		if fastjson.Unmarshal(encoded, &item.Text) != nil {
+			err = errors.Join(err, fastjson.Unmarshal(encoded, &item))
 		}
 		if item.Text = plain.Line(item.Text); item.Text != "" {
 			item.ID = cmp.Or(item.ID, itemID(item.Text))

@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,9 @@ import (
 // order mark, with any line ends. Bytes that are neither become U+FFFD.
 func Decode(content []byte) string {
 	decoded, _, _ := transform.Bytes(xunicode.BOMOverride(xunicode.UTF8.NewDecoder()), content)
+	if bytes.IndexByte(decoded, '\r') < 0 { // the replacer is slow on megabytes
+		return string(decoded)
+	}
 	return lineEnds.Replace(string(decoded))
 }
 

@@ -131,7 +131,7 @@ func (p *planner) list(name string, items []string) (Change, error) {
 	if len(items) == 0 {
 		return Change{}, errors.New("it is empty, and an import removes nothing")
 	}
-	lists, err := p.readLists()
+	lists, err := p.listsHere()
 	var old []string
 	present := false
 	for local, texts := range lists {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"qwenaudio/config"
 )
@@ -87,7 +88,8 @@ type Plan struct {
 type planner struct {
 	home
 	Plan
-	errs []error
+	listsHere func() (map[string][]string, error) // reads them once
+	errs      []error
 }
 
 // planEach plans the chosen items of a section.
@@ -104,6 +106,7 @@ func planEach[T any](p *planner, section string, items map[string]T, plan func(i
 // Prepare compares the chosen items with this machine's, and tries the import on a copy. It changes nothing.
 func Prepare(ctx context.Context, settings *config.Config, file File, choice Choice) (Plan, error) {
 	p := &planner{home: newHome(settings, choice), Plan: Plan{settings: config.Changes{}}}
+	p.listsHere = sync.OnceValues(p.readLists)
 	planEach(p, settingsSection, file.Sections.Settings, p.setting)
 	planEach(p, documentsSection, file.Sections.Documents, p.document)
 	planEach(p, listsSection, file.Sections.Lists, p.list)
