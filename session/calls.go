@@ -40,15 +40,15 @@ func (r reporter) Call(ctx context.Context, calls []Call) []Call {
 	started := make(chan []*toolRun, 1)
 	select {
 	case <-r.t.final:
+		r.answer(func() {
+			var runs []*toolRun
+			for _, call := range calls {
+				runs = append(runs, r.s.startCall(r.t, call))
+			}
+			started <- runs
+		})
 	case <-ctx.Done():
 	}
-	r.answer(func() {
-		var runs []*toolRun
-		for _, call := range calls {
-			runs = append(runs, r.s.startCall(r.t, call))
-		}
-		started <- runs
-	})
 	answered := slices.Clone(calls)
 	for i := range answered {
 		answered[i].Result = unfinished

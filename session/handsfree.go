@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// thinkingPause is 2 s, and the time that it takes to notice speech. Until it has passed, a turn can be reopened.
-	thinkingPause = 2300 * ear.Millisecond
 	// keptWhileIdle is how much is kept of sound that the voice has not taken for speech.
 	keptWhileIdle = 30 * ear.Second
+	// keptBehind is how much is kept of sound that was passed over, in case it opened a sentence.
+	keptBehind = 3 * ear.Second
 	// receiptGrace is how long an answer is taken to be about to play.
 	receiptGrace = ear.Second
 )
@@ -26,7 +26,6 @@ type listening struct {
 	from, ended, answered int
 	remark                remark
 	ducked                bool
-	asleep                bool
 	activeAt              time.Time
 	stalled               *time.Timer
 }
@@ -45,12 +44,13 @@ func (s *Session) overhear(client *Client, pcm []int16) {
 	client.listening.tape.Add(pcm)
 }
 
-func (l *listening) fallSilent() { l.tape.Add(make([]int16, thinkingPause)) }
+// fallSilent adds more than the pause, as a word that was cut off is judged to end a little later.
+func (l *listening) fallSilent() { l.tape.Add(make([]int16, thinkingPause+ear.Pause)) }
 
 // stopListening answers what was said so far, since the pause that would end it will never come.
 func (s *Session) stopListening(client *Client) {
 	switch t := s.current; {
-	case !t.isFrom(client) || t.audio == nil:
+	case !t.isFrom(client) || !t.handsFree:
 	case t.announced:
 		t.commit()
 	default:
@@ -75,6 +75,9 @@ func (s *Session) deafen(client *Client) {
 func (s *Session) relisten(client *Client) {
 	if t := s.current; t.isFrom(client) && t.handsFree && !t.announced {
 		s.stopTurn()
+		l := client.listening
+		l.claimed = max(l.from, l.claimed-ear.Second) // the voice may not have noticed a first word yet
+		l.ended = l.claimed
 	}
 }
 
@@ -84,41 +87,40 @@ func (s *Session) attend(client *Client) {
 	if l == nil || s.closing {
 		return
 	}
-	s.doze(client)
+	if s.drowsy(client) {
+		s.sleep(client)
+		return
+	}
+	if s.playing() { // later than receiptGrace allowed for
+		s.relisten(client)
+	}
 	s.direct(client)
 	_, speaking := l.tape.Next(l.claimed)
-	client.duck(speaking && s.playing() && !l.asleep)
+	client.duck(speaking && s.playing() && !client.asleep)
 }
 
 func (s *Session) direct(client *Client) {
-	l := client.listening
-	if t := s.current; t.isFrom(client) && t.recording {
+	l, t := client.listening, s.current
+	switch {
+	case t.isFrom(client) && t.recording:
 		l.feed(t)
 		return
+	case t.isFrom(client) && t.audio != nil && !t.handsFree && !t.asked && !t.heard:
+		return // an interruption would lose the words of a recording
+	case !s.unfinal.isFrom(client):
+		l.tape.Forget(l.claimed - keptBehind)
+	case !s.unfinal.asked && t != s.unfinal || !l.mayGoOn():
+		s.finalise()
+		s.Nudge() // news comes before listening again
+		return
 	}
-	speech, speaking := l.tape.Next(l.claimed)
-	if t := s.unfinal; t.isFrom(client) {
-		resumed := l.tape.End()
-		if speaking {
-			resumed = speech.From
-		}
-		if !t.asked && s.current != t || resumed-l.tape.LastWord(l.from, l.claimed) >= thinkingPause {
-			s.finalise()
-			s.Nudge() // news comes before listening again
-			return
-		}
-	}
-	switch {
-	case s.free(l) && !l.asleep && !l.remark.heeded:
-		s.listenFrom(client, l.claimed)
+	switch speech, speaking := l.tape.Next(l.claimed); {
+	case s.free(l) && !client.asleep && !l.remark.heeded:
+		s.listenFrom(client, l.claimed, 0)
 	case speaking:
 		s.weigh(client, speech)
-	case s.unfinal.isFrom(client): // its audio may be needed again
-	default:
-		if l.asleep || s.current != nil || s.playing() {
-			l.claimed = max(l.claimed, l.tape.End()-ear.Lead)
-		}
-		l.tape.Forget(l.claimed - ear.Lead)
+	case !s.unfinal.isFrom(client):
+		l.claimed = max(l.claimed, l.tape.End()-ear.Lead)
 	}
 }
 
@@ -145,10 +147,14 @@ func (l *listening) feed(t *turn) {
 		}
 		l.tape.Forget(speech.From - ear.Second)
 	}
+	// A voice that took none of it for speech would wait for ever.
+	if t.announced && !t.speechBegan && time.Since(t.released) >= length(thinkingPause) && !l.mayGoOn() {
+		t.commit()
+	}
 }
 
 // listenFrom begins a turn with the audio from a position on.
-func (s *Session) listenFrom(client *Client, position int) {
+func (s *Session) listenFrom(client *Client, position, reopenings int) {
 	l := client.listening
 	l.remark.drop()
 	l.from = l.tape.End() - len(l.tape.Audio(position, l.tape.End()))
@@ -157,63 +163,10 @@ func (s *Session) listenFrom(client *Client, position int) {
 	if speech, ok := l.tape.Next(l.from); ok {
 		t.began = t.began.Add(-length(l.tape.End() - speech.From))
 	}
-	t.handsFree, t.final = true, make(chan struct{})
+	t.handsFree, t.final, t.reopenings = true, make(chan struct{}), reopenings
 	s.listen(t, length(thinkingPause))
 	s.unfinal = t
 	l.feed(t)
-}
-
-// endedAfter notes how much of its audio a turn's voice took. The rest is still to be heard.
-func (l *listening) endedAfter(heard time.Duration) {
-	if l == nil {
-		return
-	}
-	if heard > 0 {
-		l.ended = min(l.ended, l.from+audio.Count(heard, api.InputRate))
-	}
-	// A word may have begun too late for the voice to notice.
-	if speech, ok := l.tape.Next(l.ended - ear.Lead); ok && speech.From > l.ended-ear.Lead {
-		l.ended = min(l.ended, speech.From)
-	}
-	l.claimed = l.ended
-}
-
-// finalise closes the last turn to more speech: it is stored, and its tools may run.
-func (s *Session) finalise() {
-	t := s.unfinal
-	if t == nil {
-		return
-	}
-	s.unfinal = nil
-	close(t.final)
-	for _, change := range t.unstored {
-		s.store(t, change)
-	}
-	t.unstored = nil
-}
-
-// reopen withdraws the last turn, and begins one with all of its speech and what has followed.
-func (s *Session) reopen(client *Client, resumed ear.Span) {
-	t, l := s.unfinal, client.listening
-	s.unfinal, t.reopened, client.staged = nil, true, t.attachments
-	if s.current != t {
-		s.show(t, api.Event{Type: api.TranscriptDiscard, Role: api.User, TurnID: t.id, Reason: api.Reopened})
-	}
-	s.makeWay()
-	s.past.withdraw(t.id)
-	l.shortenPause(resumed)
-	s.listenFrom(client, l.from)
-	s.current.began = t.began
-	s.announce(s.current)
-}
-
-// shortenPause keeps the pause that ended the last turn from ending the next. No voice ends one in under 500 ms.
-func (l *listening) shortenPause(resumed ear.Span) {
-	if lastWord := l.tape.LastWord(l.from, l.ended); lastWord < l.ended {
-		l.tape.Splice(lastWord+50*ear.Millisecond, resumed.From-ear.Lead)
-	} else { // the gate took noise for speech, and only the voice knows of the pause
-		l.tape.Splice(l.ended-2*ear.Pause, l.ended-ear.Pause)
-	}
 }
 
 // duck has the client turn its speaker down, or up again.
@@ -233,7 +186,7 @@ func (s *Session) userSpeaking() bool {
 		return true
 	}
 	for _, client := range s.clients {
-		if l := client.listening; l != nil && !l.asleep {
+		if l := client.listening; l != nil && !client.asleep {
 			if _, now := l.tape.Next(l.tape.End() - ear.Pause); now || l.remark.heeded {
 				return true
 			}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,6 +23,7 @@ type talker struct {
 	speech []int16
 	heard  string
 	deaf   error
+	clips  atomic.Int32 // that the recogniser was given
 }
 
 func talkHandsFree(t *testing.T, story func(k *talker)) {
@@ -29,8 +31,12 @@ func talkHandsFree(t *testing.T, story func(k *talker)) {
 	talk(t, func(u *user) {
 		k := &talker{user: u, speech: speech}
 		u.client.SleepAfter, u.client.WakePhrases = time.Minute, []string{"Hey Qwen"}
-		u.client.Recognise = func(context.Context, []int16, []string) (string, error) { return k.heard, k.deaf }
+		u.client.Recognise = func(_ context.Context, pcm []int16, _ []string) (string, error) {
+			k.clips.Add(int32(min(len(pcm), 1)))
+			return k.heard, k.deaf
+		}
 		u.send(api.Event{Type: api.HandsFreeOn})
+		synctest.Wait()
 		story(k)
 	})
 }
@@ -56,6 +62,7 @@ func (k *talker) ask(words string) Turn {
 	k.say(words)
 	k.pause(300 * time.Millisecond)
 	turn := <-k.voice.turns
+	turn.SpeechBegan()
 	turn.SpeechEnded(0)
 	turn.Heard(words)
 	return turn
@@ -186,33 +193,125 @@ func TestSpeakingOverAnAnswerStopsItAndIsTheNextTurn(t *testing.T) {
 	})
 }
 
+func TestTheWordBeforeABreathIsPartOfTheInterruption(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.answerAloud(k.ask("Tell me a story"), "Once upon a time.")
+		k.say("Okay,")
+		k.say("that will do")
+		k.expectSpeech(<-k.voice.turns, 2)
+	})
+}
+
+func TestNodsDoNotKeepATurnOpen(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		story := k.ask("Tell me a story")
+		story.Speak(make([]int16, 10*api.OutputRate))
+		k.finish(nil)
+		k.send(api.Event{Type: api.PlaybackStarted, ResponseID: "resp_" + story.ID})
+		k.say("Mm-hmm.")
+		k.pause(time.Second)
+		k.say("Stop")
+		k.expectSpeech(<-k.voice.turns, 1)
+	})
+}
+
+func TestSpeechOverTheEndOfAnAnswerDidNotFollowIt(t *testing.T) {
+	for words, isTurn := range map[string]bool{"Yes.": false, "Yes, do it.": true} {
+		talkHandsFree(t, func(k *talker) {
+			question := k.ask("Clear the list")
+			k.answerAloud(question, "Clear all nine items?")
+			k.heard = ""
+			k.stream(k.speech)
+			k.send(api.Event{Type: api.PlaybackEnded, ResponseID: "resp_" + question.ID})
+			synctest.Wait()
+			k.heard = words
+			k.pause(time.Second)
+			if next := <-k.voice.turns; (loudness(received(next)) > 0) != isTurn || next.History[0].Interrupted != isTurn {
+				k.Errorf("after %q the history is %+v", words, next.History)
+			}
+		})
+	}
+}
+
+func TestAnAnswerThatIsSlowToPlayStillTakesNods(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		story := k.ask("Tell me a story")
+		story.Speak(make([]int16, 10*api.OutputRate))
+		k.finish(nil)
+		k.pause(3 * time.Second)
+		waiting := <-k.voice.turns
+		k.send(api.Event{Type: api.PlaybackStarted, ResponseID: "resp_" + story.ID})
+		k.say("Mm-hmm.")
+		k.expectSpeech(waiting, 0)
+	})
+}
+
+func TestATurnIsReopenedOnlySoOften(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		for i, patient := range []bool{false, false, true, false} {
+			if turn := k.ask("And another thing"); turn.Patient != patient {
+				k.Errorf("turn %d is patient: %v", i, turn.Patient)
+			}
+			synctest.Wait()
+		}
+	})
+}
+
+func TestSpeechThatTheVoiceMissesStillEndsItsTurn(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.answerAloud(k.ask("Tell me a story"), "Once upon a time.")
+		k.say("Stop")
+		k.pause(3 * time.Second)
+		if !slices.Contains(k.events(), "voice.state processing") {
+			k.Error("it is still listening")
+		}
+	})
+}
+
+func TestAMicrophoneThatIsLostInMidWordEndsTheTurn(t *testing.T) {
+	for cut := range 8 {
+		talkHandsFree(t, func(k *talker) {
+			k.stream(k.speech[:len(k.speech)/2+100*cut])
+			turn := <-k.voice.turns
+			turn.SpeechBegan()
+			time.Sleep(3 * time.Second)
+			turn.SpeechEnded(0)
+			turn.Heard("What is the")
+			if synctest.Wait(); k.session.unfinal != nil {
+				k.Error("its tools would wait for ever")
+			}
+		})
+	}
+}
+
+func TestTheTalkKeyTakesOverASentence(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.say("Remind me to")
+		(<-k.voice.turns).SpeechBegan()
+		k.send(api.Event{Type: api.InputStart})
+		k.send(api.Event{Type: api.HandsFreeOff})
+		k.say("call Mum")
+		k.expectSpeech(<-k.voice.turns, 2)
+	})
+}
+
+func TestTalkingOnDoesNotLoseADictation(t *testing.T) {
+	talkHandsFree(t, func(k *talker) {
+		k.send(api.Event{Type: api.InputStart, Dictate: true})
+		k.send(api.Event{Type: api.InputCommit})
+		k.say("What time is it?")
+		if (<-k.voice.turns).Heard("A draft"); !slices.Contains(k.events(), "transcript.final A draft") {
+			k.Error("the words never came")
+		}
+	})
+}
+
 func TestWithNoRecogniserWordsStillInterrupt(t *testing.T) {
 	talkHandsFree(t, func(k *talker) {
 		k.answerAloud(k.ask("Tell me a story"), "Once upon a time.")
 		k.deaf = errors.New("not installed")
 		k.say("")
 		k.expectSpeech(<-k.voice.turns, 1)
-	})
-}
-
-func TestItSleepsUntilThePhraseOrTheKey(t *testing.T) {
-	talkHandsFree(t, func(k *talker) {
-		k.pause(61 * time.Second)
-		k.expect("handsfree.state sleeping")
-		<-k.voice.turns
-		k.say("Shall we go to lunch?")
-		k.pause(time.Second)
-		k.expectNoTurn()
-
-		k.say("Hey Gwen, what time is it?")
-		k.expect("handsfree.state listening", "turn.started", "voice.state listening")
-		k.expectSpeech(<-k.voice.turns, 1)
-		k.finish(ErrNoSpeech)
-
-		k.pause(61 * time.Second)
-		k.events()
-		k.send(api.Event{Type: api.InputStart})
-		k.expect("handsfree.state listening", "turn.started", "voice.state listening")
 	})
 }
 

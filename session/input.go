@@ -79,6 +79,9 @@ func (s *Session) startRecording(client *Client, event api.Event) {
 	client.halfSample = nil
 	if s.current.isFrom(client) && !s.current.asked && s.current.dictated == event.Dictate {
 		earlier = s.current.unheard
+		if l := client.listening; s.current.handsFree && s.current.announced && l != nil {
+			earlier = [][]int16{l.tape.Audio(l.from, l.tape.End())}
+		}
 	}
 	t := s.newTurn(client, event, client.staged)
 	if t.dictated = event.Dictate; t.dictated {
@@ -88,7 +91,7 @@ func (s *Session) startRecording(client *Client, event api.Event) {
 }
 
 func (s *Session) recordAfter(t *turn, earlier [][]int16) {
-	t.client.wake()
+	s.rouse(t.client)
 	s.makeWay()
 	s.deafen(t.client)
 	s.listen(t, 0)

@@ -23,7 +23,12 @@ func (r reporter) do(step func()) {
 	})
 }
 
-func (r reporter) SpeechBegan() { r.do(func() { r.s.announce(r.t) }) }
+func (r reporter) SpeechBegan() {
+	r.do(func() {
+		r.t.speechBegan = true
+		r.s.announce(r.t)
+	})
+}
 
 func (r reporter) Draft(text string) {
 	r.do(func() {

@@ -59,6 +59,7 @@ type Client struct {
 	halfSample  []byte       // of audio that was split inside a sample
 	listening   *listening   // nil unless it is streaming
 	sleeps      bool         // it chose hands-free, and so knows how to wake
+	asleep      bool         // so its audio goes to no voice
 	quiet       bool         // its hands-free turns are answered in text
 	failed      *turn        // its last turn, if that could be retried
 }
@@ -190,16 +191,19 @@ func (s *Session) Handle(client *Client, event api.Event) {
 				s.stopTurn()
 			}
 		case api.InputMute:
-			s.stopListening(client)
+			if s.stopListening(client); s.current.isFrom(client) {
+				s.current.commit()
+			}
 		case api.HandsFreeOn:
 			client.Continuous, client.sleeps = true, true
+			go client.loadRecogniser() // the first remark is not to wait for it
 		case api.HandsFreeOff:
-			client.Continuous, client.sleeps = false, false
+			client.Continuous, client.sleeps, client.asleep = false, false, false
 			s.stopListening(client)
 		case api.Sleep:
 			s.sleep(client)
 		case api.Wake:
-			client.wake()
+			s.rouse(client)
 		case api.Presence:
 			if client.quiet != event.Silent {
 				client.quiet = event.Silent

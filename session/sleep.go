@@ -6,15 +6,13 @@ import (
 	"qwenaudio/internal/api"
 )
 
-// doze puts a client to sleep once nobody has spoken for long enough.
-func (s *Session) doze(client *Client) {
+// drowsy reports that nobody has spoken for long enough to put a client to sleep.
+func (s *Session) drowsy(client *Client) bool {
 	l := client.listening
-	switch {
-	case !client.greeted && !client.unavailable || s.sounding != nil || s.current != nil && s.current.announced:
+	if !client.greeted && !client.unavailable || s.sounding != nil || s.current != nil && s.current.announced {
 		l.activeAt = time.Now()
-	case !l.asleep && client.sleeps && client.SleepAfter > 0 && time.Since(l.activeAt) >= client.SleepAfter:
-		s.sleep(client)
 	}
+	return !client.asleep && client.sleeps && client.SleepAfter > 0 && time.Since(l.activeAt) >= client.SleepAfter
 }
 
 // sleep keeps the client's audio from its voice, and says whether a phrase can wake it.
@@ -22,30 +20,41 @@ func (s *Session) sleep(client *Client) {
 	if !client.sleeps {
 		return
 	}
-	s.overhear(client, nil)
-	l := client.listening
-	s.relisten(client)
-	l.asleep = true
+	s.stopListening(client)
+	client.asleep = true
 	go func() {
-		_, err := client.Recognise(client.joined, nil, nil) // which loads it
+		event := api.Event{Type: api.HandsFreeState, State: api.Sleeping}
+		if len(client.WakePhrases) > 0 && client.loadRecogniser() {
+			event.Text = client.WakePhrases[0]
+		}
 		s.work.Push(func() {
-			if event := (api.Event{Type: api.HandsFreeState, State: api.Sleeping}); client.listening == l && l.asleep {
-				if err == nil && len(client.WakePhrases) > 0 {
-					event.Text = client.WakePhrases[0]
-				}
+			if client.asleep {
 				client.Send(event)
 			}
 		})
 	}()
 }
 
-func (c *Client) wake() {
-	l := c.listening
-	if l == nil {
-		return
+// loadRecogniser reports whether there is one.
+func (c *Client) loadRecogniser() bool {
+	_, err := c.Recognise(c.joined, nil, nil)
+	return err == nil
+}
+
+// rouse wakes a client by its key. What was overheard in sleep was not meant for us, and is forgotten.
+func (s *Session) rouse(client *Client) {
+	if client.asleep {
+		s.deafen(client)
 	}
-	if l.activeAt = time.Now(); l.asleep {
-		l.asleep = false
+	client.wake()
+}
+
+func (c *Client) wake() {
+	if c.listening != nil {
+		c.listening.activeAt = time.Now()
+	}
+	if c.asleep {
+		c.asleep = false
 		c.Send(api.Event{Type: api.HandsFreeState, State: api.Listening})
 	}
 }

@@ -25,10 +25,11 @@ type turn struct {
 	notice   *Notice         // nil if the user began it
 
 	// A hands-free turn's end is a guess. Until final closes, it can be reopened, no tool runs, and its records are held back.
-	handsFree bool
-	final     chan struct{}
-	reopened  bool
-	unstored  []record
+	handsFree  bool
+	final      chan struct{}
+	reopened   bool
+	reopenings int // that led to it
+	unstored   []record
 
 	tools       tools.Set // set before its voice runs
 	view        *tools.Turn
@@ -42,17 +43,18 @@ type turn struct {
 	unheard     [][]int16             // the recording, kept until its words are known
 	samples     int
 
-	announced  bool // clients know of it; in continuous audio, not before speech begins
-	recording  bool
-	heard      bool // its words are known
-	asked      bool // it is in the history: heard, or answered without
-	answering  bool
-	spoken     int // samples of the answer
-	playing    bool
-	unplayed   bool // its sound was dropped before it began
-	receiptDue *time.Timer
-	heardMs    int  // of the answer, by the speaker's receipt
-	waiting    bool // for its voice's link to come back
+	announced   bool // clients know of it; in continuous audio, not before speech begins
+	speechBegan bool // by its voice's word
+	recording   bool
+	heard       bool // its words are known
+	asked       bool // it is in the history: heard, or answered without
+	answering   bool
+	spoken      int // samples of the answer
+	playing     bool
+	unplayed    bool // its sound was dropped before it began
+	receiptDue  *time.Timer
+	heardMs     int  // of the answer, by the speaker's receipt
+	waiting     bool // for its voice's link to come back
 
 	began      time.Time
 	released   time.Time // when the user finished asking
@@ -130,7 +132,7 @@ func (s *Session) run(t *turn, request Turn) {
 	}
 	request.HearOnly, request.Names = t.dictated, t.client.Names
 	if t.handsFree {
-		request.WakePhrases = t.client.WakePhrases
+		request.WakePhrases, request.Patient = t.client.WakePhrases, t.reopenings == mostReopenings
 	}
 	request.History = s.past.before(t.id)
 	go func() {

@@ -63,6 +63,8 @@ type Turn struct {
 	Say string
 	// EndAfter, if set, means that nobody will let go: the voice ends the turn, after this much silence at most.
 	EndAfter time.Duration
+	// Patient means that no shorter silence ends it.
+	Patient bool
 	// WakePhrases may open such a turn, and are no part of the question.
 	WakePhrases []string
 	// HearOnly asks for the words of Audio, and no answer. They are no part of the conversation.

@@ -14,6 +14,7 @@ const askAfter = 448 * time.Millisecond
 // An ending works out how much silence ends a hands-free turn, anew at each pause.
 type ending struct {
 	longest time.Duration                                           // 0 if no silence ends the turn
+	patient bool                                                    // no shorter one does
 	model   func(ctx context.Context, pcm []int16) (float32, error) // may be nil
 
 	wait    time.Duration // 0 until it is known
@@ -28,7 +29,7 @@ type opinion struct {
 
 // weigh sets the wait for a pause, or asks the model about it.
 func (e *ending) weigh(ctx context.Context, silence time.Duration, pause turnend.Pause) {
-	if e.longest <= turnend.Soonest || silence < askAfter || e.wait > 0 || e.opinion != nil {
+	if e.patient || e.longest <= turnend.Soonest || silence < askAfter || e.wait > 0 || e.opinion != nil {
 		return
 	}
 	odds := pause.Odds()
@@ -48,7 +49,7 @@ func (e *ending) weigh(ctx context.Context, silence time.Duration, pause turnend
 // undecided reports a silence that may end the turn. No later audio is heard until
 // that is known, so that a turn is cut at the same place however fast its audio comes.
 func (e *ending) undecided(silence time.Duration) bool {
-	return e.wait == 0 && silence >= turnend.Soonest && silence < e.longest
+	return !e.patient && e.wait == 0 && silence >= turnend.Soonest && silence < e.longest
 }
 
 func (e *ending) reached(silence time.Duration) bool {

@@ -38,8 +38,9 @@ type HearOptions struct {
 	// Speech reports that speech began or resumed.
 	Speech func()
 	// EndAfter, if set, is the longest silence after speech: it ends the turn.
-	// A shorter one does if the thought is complete.
+	// A shorter one does if the thought is complete, unless Patient is set.
 	EndAfter time.Duration
+	Patient  bool
 	// Ended reports that a silence ended the turn, after so much of the audio. The rest was not heard.
 	Ended func(after time.Duration)
 	// Names are spellings to prefer, where the recogniser allows.

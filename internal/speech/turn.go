@@ -41,7 +41,7 @@ type turn struct {
 }
 
 func newTurn(o HearOptions, detector vad.Detector, transcribe transcriber) *turn {
-	t := &turn{options: o, detector: detector, transcribe: transcribe, ending: ending{longest: o.EndAfter}}
+	t := &turn{options: o, detector: detector, transcribe: transcribe, ending: ending{longest: o.EndAfter, patient: o.Patient}}
 	if o.EndAfter > 0 {
 		t.segments.shortest = wholeSentence
 	}

@@ -92,14 +92,32 @@ func (t *Tape) Forget(position int) {
 	}
 }
 
-// Splice takes out a stretch, and moves all that follows it back.
-func (t *Tape) Splice(from, to int) {
-	from = max(from, t.start)
+// Opening is where the speech at a position began, if gaps shorter than this do not part it.
+func (t *Tape) Opening(position, gap int) int {
+	for _, span := range slices.Backward(t.speech) {
+		if span.From < position && position-span.To < gap {
+			position = span.From
+		}
+	}
+	return position
+}
+
+// ShortenPauses cuts those after a position down to 300 ms, which ends no turn, unless they have reached a length.
+func (t *Tape) ShortenPauses(position, length int) {
+	const tail, lead = 50 * Millisecond, 250 * Millisecond
+	for i := 1; i < len(t.speech); i++ {
+		if from, to := t.speech[i-1].To, t.speech[i].From; from > position && to-from < length {
+			t.splice(from+tail, to-lead)
+		}
+	}
+}
+
+// splice takes out a silent stretch, and moves all that follows it back.
+func (t *Tape) splice(from, to int) {
 	cut := len(t.Audio(from, to))
 	moved := func(position int) int { return position - min(max(position-from, 0), cut) }
 	t.pcm, t.judged = slices.Concat(t.Audio(t.start, from), t.Audio(from+cut, t.End())), moved(t.judged)
 	for i, span := range t.speech {
 		t.speech[i] = Span{moved(span.From), moved(span.To)}
 	}
-	t.speech = slices.DeleteFunc(t.speech, func(span Span) bool { return span.From == span.To })
 }

@@ -94,6 +94,7 @@ func (p parts) listen(ctx context.Context, turn session.Turn, recording *tape) e
 	text, err := engine.Hear(ctx, audio, speech.HearOptions{
 		Names:    slices.Concat(turn.WakePhrases, names),
 		EndAfter: turn.EndAfter,
+		Patient:  turn.Patient,
 		Ended:    turn.SpeechEnded,
 		Speech: func() {
 			early.abandon()

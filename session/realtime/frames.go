@@ -71,6 +71,7 @@ type serverFrame struct {
 	Type       string `json:"type"`
 	ResponseID string `json:"response_id"`
 	ItemID     string `json:"item_id"`
+	AudioEndMs int    `json:"audio_end_ms"` // of all that the session was sent
 
 	Delta      string `json:"delta"`
 	Text       string `json:"text"`

@@ -45,12 +45,13 @@ type link struct {
 	// These go by the wall clock, which counts the time that the machine slept.
 	opened, lastFrame time.Time
 
-	seen     map[string]int // frames, by type
-	setup    *setup
-	hasAudio bool
-	speaking bool // by the service's detection
-	preamble string
-	held     []*heldTurn
+	seen  map[string]int // frames, by type
+	setup *setup
+	// uploaded is all the audio that it was sent, and stoppedAt is where in that it last heard speech stop.
+	uploaded, stoppedAt time.Duration
+	speaking            bool // by the service's detection
+	preamble            string
+	held                []*heldTurn
 
 	reporter session.Reporter // of the latest turn
 	hearing  *hearing         // likewise; nil unless it was spoken
@@ -164,7 +165,7 @@ func (l *link) observe(frame serverFrame, open bool) error {
 			return l.complain(complaint{Code: frame.Code, Message: frame.Message})
 		}
 	case speechStarted, speechStopped:
-		l.speaking = frame.Type == speechStarted
+		l.speaking, l.stoppedAt = frame.Type == speechStarted, time.Duration(frame.AudioEndMs)*time.Millisecond
 		if l.speaking && l.hearing != nil {
 			l.reporter.SpeechBegan()
 		}

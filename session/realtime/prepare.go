@@ -51,7 +51,7 @@ func (t *turn) prepare(ctx context.Context) error {
 func (t *turn) suits(ctx context.Context, l *link) bool {
 	l.probe()
 	switch {
-	case l.nearCap(), l.service.LocksTurnMode && l.hasAudio && t.endAfter(l) != l.setup.endAfter:
+	case l.nearCap(), l.service.LocksTurnMode && l.uploaded > 0 && t.endAfter(l) != l.setup.endAfter:
 		return false
 	case t.voice.replayForm == asInstructions && len(t.History) > len(l.held):
 		return false
@@ -115,6 +115,8 @@ func joinSections(sections ...string) string {
 // endAfter is the turn detection that the turn needs.
 func (t *turn) endAfter(l *link) time.Duration {
 	switch {
+	case t.Patient:
+		return t.EndAfter
 	case t.EndAfter > 0:
 		return handsFreePause
 	case t.Audio == nil && !t.needsCarrier() && l.setup != nil:

@@ -29,6 +29,7 @@ type recording struct {
 	source     <-chan []int16 // nil once it is over
 	continuous bool           // it may begin long before the speech
 	pcm        []int16
+	forgotten  int // samples before pcm
 	// sound is how much of pcm, up to measured, is more than silence.
 	sound, measured int
 }
@@ -66,7 +67,7 @@ func (r *recording) audible() bool { return r.sound >= leastSound && len(r.pcm) 
 // forget drops the first n samples.
 func (r *recording) forget(n int) {
 	rest := r.pcm[n:]
-	*r = recording{source: r.source, continuous: r.continuous}
+	*r = recording{source: r.source, continuous: r.continuous, forgotten: r.forgotten + n}
 	r.take(rest, true)
 }
 

@@ -79,7 +79,7 @@ func (u *upload) send(pcm []int16) {
 
 func (l *link) sendAudio(pcm []int16) {
 	if len(pcm) > 0 {
-		l.hasAudio = true
+		l.uploaded += audio.Duration(len(pcm), l.service.InputRate)
 		l.send(clientFrame{Type: appendAudio, Audio: audio.Bytes(pcm)})
 	}
 }
@@ -159,7 +159,7 @@ func (t *turn) carry(ctx context.Context, l *link) error {
 
 // streamUntilPause sends the recording to a service that ends the turn itself.
 func (t *turn) streamUntilPause(ctx context.Context, l *link) error {
-	u, began := t.upload(l), time.Now()
+	u, began, before := t.upload(l), time.Now(), l.uploaded
 	starts, stops := l.seen[speechStarted], l.seen[speechStopped]
 	spoke := func() bool { return l.seen[speechStarted] > starts || t.reply.requested }
 	ended := func() bool { return t.EndAfter > 0 && l.seen[speechStopped] > stops || t.reply.shown }
@@ -181,8 +181,12 @@ func (t *turn) streamUntilPause(ctx context.Context, l *link) error {
 		t.stage = unsure // streamed audio cannot be withdrawn
 	}
 	if ended() {
+		// Of a burst it has been sent more than it has judged. Live, that is too little to rely on its clock for.
+		if judged := audio.Count(l.stoppedAt-before, second); judged > 0 && u.sent > audio.Count(time.Since(began), second)+second {
+			u.sent = min(u.sent, judged)
+		}
 		t.recording.source, t.recording.pcm = nil, t.recording.pcm[:u.sent]
-		t.SpeechEnded(0)
+		t.SpeechEnded(audio.Duration(t.recording.forgotten+u.sent, second))
 		return nil
 	}
 	if err := t.shortenPause(ctx, l, began); err != nil {

@@ -80,7 +80,10 @@ func (k *talk) another(env []string, options ...func(*talk)) *talk {
 	return other
 }
 
-func continuous(k *talk) { k.client.Continuous = true }
+func continuous(k *talk) {
+	k.client.Continuous = true
+	k.client.Recognise = func(context.Context, []int16, []string) (string, error) { return "Some more words.", nil }
+}
 
 func (k *talk) locked(do func()) {
 	k.mu.Lock()
