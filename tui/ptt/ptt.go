@@ -89,15 +89,17 @@ type Machine struct {
 
 // New returns a Machine that ends any recording after limit.
 func New(mode Mode, limit time.Duration) *Machine {
-	m := &Machine{mode: mode, limit: limit, delay: usualDelay}
-	if mode == Hold {
-		m.delay = longestDelay
-	}
+	m := &Machine{limit: limit, delay: usualDelay}
+	m.SetMode(mode)
 	return m
 }
 
 // SetMode applies from the next recording on.
-func (m *Machine) SetMode(mode Mode) { m.mode = mode }
+func (m *Machine) SetMode(mode Mode) {
+	if m.mode = mode; mode == Hold {
+		m.delay = longestDelay
+	}
+}
 
 // ExpectReleases notes that the terminal has confirmed release events.
 func (m *Machine) ExpectReleases() { m.releases = true }

@@ -103,3 +103,11 @@ func TestOneHoldIsOneRecordingAtAnyRate(t *testing.T) {
 		}
 	}
 }
+
+func TestHoldModeChosenLaterAlsoWaitsOutALongDelay(t *testing.T) {
+	m := New(Auto, time.Minute)
+	m.SetMode(Hold)
+	if got, want := play(t, m, "x 1800 x 10x30"), "start@0 send@2260"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
