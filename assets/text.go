@@ -1,6 +1,7 @@
 package assets
 
-// Text is every word of the screen, in one language. Some are formats for package fmt, and {key} is the talk key.
+// Text is the words that the screen's parts share, in one language; a view's own are in text/PART.
+// Some are formats for package fmt, and {key} is the talk key.
 type Text struct {
 	Transcript TranscriptText
 	Talk       TalkText
@@ -81,4 +82,4 @@ type FooterText struct {
 }
 
 // TextFor returns the text for a language or locale: Chinese for any that starts with "zh", and otherwise English.
-func TextFor(language string) (*Text, error) { return Words[Text]("", language), nil }
+func TextFor(language string) *Text { return Words[Text]("", language) }

@@ -31,7 +31,7 @@ func (m *root) header(width int) []string {
 	}
 	place := t.Muted.Render(plain.Line(m.options.Directory))
 	parts := append(m.talk.Voice(), place)
-	if m.options.Models == nil { // that it is another machine matters most
+	if m.options.remote() { // that it is another machine matters most
 		parts = append([]string{place}, m.talk.Voice()...)
 	}
 	details := t.Dot(t.Fit(rest, parts...), mode)

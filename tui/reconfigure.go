@@ -26,7 +26,7 @@ func (m *root) welcome(mode ptt.Mode) {
 	}
 	if o.FirstRun {
 		m.page = firstrun.New(m.ctx, m.theme, m.text, m.keys, firstrun.Options{
-			Home: o.Home, Config: o.Config, Devices: o.Devices, Mode: mode, Language: o.Language, Remote: o.Models == nil,
+			Home: o.Home, Config: o.Config, Devices: o.Devices, Mode: mode, Language: o.Language, Remote: o.remote(),
 		})
 	}
 }

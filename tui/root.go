@@ -75,16 +75,13 @@ func newRoot(ctx context.Context, o Options) (*root, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := assets.TextFor(o.Language)
-	if err != nil {
-		return nil, err
-	}
+	text := assets.TextFor(o.Language)
 	m := &root{ctx: ctx, options: o, theme: theme.New(), text: text, keys: all, line: wire.New(ctx, o.Dial, o.Hello, o.Devices)}
-	m.words = assets.Words[words]("shell", o.Language)
+	m.words = assets.Words[words]("frame", o.Language)
 	maps.Copy(text.Actions, m.words.Actions)
 	m.talk = talk.New(m.theme, text, all, talk.Options{
 		Context: ctx, Gateway: o.Gateway, Language: o.Language,
-		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: o.Models != nil,
+		Line: m.line, SessionID: o.SessionID, NewSessionID: o.NewSessionID, Mode: mode, Hello: o.Hello, LocalModels: !o.remote(),
 		Report: func(call remote.Call, report remote.Report, open bool) { o.Hotkeys.Report(call, report, open) },
 	})
 	m.talk.UseAudioMode(o.AudioMode)

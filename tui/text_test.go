@@ -14,14 +14,6 @@ import (
 	"qwenaudio/tui/keys"
 )
 
-func textFor(t *testing.T, language string) *assets.Text {
-	text, err := assets.TextFor(language)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return text
-}
-
 func TestBothLanguagesSayEverything(t *testing.T) {
 	blanks := regexp.MustCompile(`%[.\d]*[a-z]|\{key\}`)
 	var compare func(path string, en, zh reflect.Value)
@@ -43,18 +35,18 @@ func TestBothLanguagesSayEverything(t *testing.T) {
 			t.Errorf("%s has different blanks: %q and %q", path, en, zh)
 		}
 	}
-	compare("text", reflect.ValueOf(*textFor(t, "en")), reflect.ValueOf(*textFor(t, "zh_CN.UTF-8")))
-	for _, part := range []string{"settings", "firstrun", "home", "talk", "remote"} {
+	compare("text", reflect.ValueOf(*assets.TextFor("en")), reflect.ValueOf(*assets.TextFor("zh_CN.UTF-8")))
+	for _, part := range []string{"settings", "firstrun", "home", "talk", "remote", "frame", "approve", "tasks", "memory", "history"} {
 		compare(part, reflect.ValueOf(*assets.Words[map[string]any](part, "en")), reflect.ValueOf(*assets.Words[map[string]any](part, "zh")))
 	}
 }
 
 func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
 	const path = "../docs/tui.md"
-	text := textFor(t, "en")
+	text := assets.TextFor("en")
 	code := func(words []string) string { return "`" + strings.Join(words, "` `") + "`" }
 	var keyRows, commandRows strings.Builder
-	frame := assets.Words[words]("shell", "en")
+	frame := assets.Words[words]("frame", "en")
 	maps.Copy(text.Actions, frame.Actions)
 	for _, group := range keys.Defaults() {
 		for _, b := range group.Bindings {

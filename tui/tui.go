@@ -12,7 +12,6 @@ import (
 	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/memory"
-	"qwenaudio/tui/ptt"
 	"qwenaudio/tui/remote"
 	"qwenaudio/tui/settings"
 	"qwenaudio/tui/setup"
@@ -85,19 +84,16 @@ type Options struct {
 
 	Language  string // of the interface: "zh" or a Chinese locale, and otherwise English
 	Directory string // as the header shows it
-	TalkMode  string // see CheckTalkMode
+	TalkMode  string // see ptt.ParseMode
 	AudioMode string // see config.AudioMode
 	Keys      string // see CheckKeys
 }
 
+// remote reports a gateway on another machine, whose models, files and settings are not ours.
+func (o Options) remote() bool { return o.Models == nil }
+
 // CheckKeys says what is wrong with rebindings such as "talk=f9 ctrl+t,copy=ctrl+o".
 func CheckKeys(rebindings string) error {
 	_, err := keys.Parse(rebindings)
-	return err
-}
-
-// CheckTalkMode accepts auto, hold, tap and the empty string.
-func CheckTalkMode(mode string) error {
-	_, err := ptt.ParseMode(mode)
 	return err
 }

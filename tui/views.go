@@ -58,13 +58,13 @@ func (m *root) mount() {
 		Gateway: o.Gateway, Language: o.Language, Objective: m.tasks.Objective, Occupied: m.occupied,
 	})
 	review := memory.New(m.ctx, m.theme, m.text, m.keys, memory.Options{
-		Gateway: o.Gateway, Language: o.Language, LocalFiles: o.Models != nil, Pause: m.talk.Pause,
+		Gateway: o.Gateway, Language: o.Language, LocalFiles: !o.remote(), Pause: m.talk.Pause,
 	})
 	m.stored = history.New(m.ctx, m.theme, &m.text.Footer, m.keys, history.Options{
 		Gateway: o.Gateway, Language: o.Language, Directory: o.Hello.WorkingDirectory, Current: m.talk.Session,
 	})
 	m.settings = settings.New(m.ctx, m.theme, &m.text.Footer, m.keys, settings.Options{
-		Home: o.Home, Config: o.Config, Language: o.Language, Remote: o.Models == nil,
+		Home: o.Home, Config: o.Config, Language: o.Language, Remote: o.remote(),
 	})
 	m.places = []place{
 		{m.words.Talk, m.talk},

@@ -98,7 +98,7 @@ func (m *Model) hint(action keys.Action, label string) keys.Hint {
 }
 
 func marked(style lipgloss.Style, mark, text string, width int) []string {
-	return theme.Hang(style.Render(mark), theme.Wrap(style, plain.Line(text), width-ansi.StringWidth(mark)))
+	return theme.Marked(style, mark, plain.Line(text), width)
 }
 
 // choiceLines draws as many choices as fit in height.

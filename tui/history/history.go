@@ -105,7 +105,7 @@ type (
 // New returns the view, which reads nothing until it is shown.
 func New(ctx context.Context, t *theme.Theme, footer *assets.FooterText, all keys.Map, o Options) *Model {
 	return &Model{
-		ctx: ctx, options: o, theme: t, footer: footer, keys: all, words: assets.Words[words]("stored", o.Language),
+		ctx: ctx, options: o, theme: t, footer: footer, keys: all, words: assets.Words[words]("history", o.Language),
 		list: widget.NewList(func(r row) string { return r.ID }, nil),
 	}
 }

@@ -29,21 +29,20 @@ func (m *Model) Paste(text string) {
 }
 
 // Scroll takes the wheel.
-func (m *Model) Scroll(lines int) { m.list.Scroll(max(min(lines, 1), -1)) }
+func (m *Model) Scroll(lines int) { m.list.Wheel(lines) }
 
 // Key takes a key press.
-func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) (cmd tea.Cmd) {
 	m.refusal = ""
 	r, selected := m.list.Selected()
 	switch {
 	case m.confirm != nil:
-		cmd, answered := m.confirm.Key(action)
-		if answered {
-			m.confirm = nil
-		}
+		m.confirm, cmd = m.confirm.Key(action)
 		return cmd
 	case m.search != nil:
-		return m.searchKey(key, action)
+		query := m.search.Value()
+		m.search = m.search.FilterKey(key, action, func(typed string) { query = typed }, m.list.Move)
+		return m.find(query)
 	case m.list.Move(action), key.IsRepeat:
 	case action == keys.Filter:
 		m.search = widget.NewInput(m.theme, m.words.Search, "")
@@ -65,22 +64,6 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 		}}
 	}
 	return nil
-}
-
-func (m *Model) searchKey(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
-	search := m.search
-	switch action {
-	case keys.Stop, keys.Quit:
-		m.search = nil
-		return m.find("")
-	case keys.Send:
-		m.search = nil
-	case keys.Previous, keys.Next, keys.PageUp, keys.PageDown:
-		m.list.Move(action)
-	default:
-		search.Key(key)
-	}
-	return m.find(search.Value())
 }
 
 // Hints returns the keys that work now, the most useful first.

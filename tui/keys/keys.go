@@ -9,36 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// An Action is something that a key does. Its value is its name in QWEN_AUDIO_KEYS.
-type Action string
-
-// The actions. None is the action of a key that has no binding.
-const (
-	None     Action = ""
-	Talk     Action = "talk"
-	Stop     Action = "stop"
-	Send     Action = "send"
-	Retry    Action = "retry"
-	Newline  Action = "newline"
-	Complete Action = "complete"
-	Previous Action = "previous"
-	Next     Action = "next"
-	PageUp   Action = "page_up"
-	PageDown Action = "page_down"
-	Top      Action = "top"
-	Bottom   Action = "bottom"
-	Copy     Action = "copy"
-	Yes      Action = "yes"
-	No       Action = "no"
-	Help     Action = "help"
-	Suspend  Action = "suspend"
-	Quit     Action = "quit"
-
-	NextView     Action = "next_view"
-	PreviousView Action = "previous_view"
-	Requests     Action = "requests"
-)
-
 // A Binding gives an action its keys, the most familiar first.
 type Binding struct {
 	Action Action

@@ -37,8 +37,8 @@ func Parse(rebindings string) (Map, error) {
 	return all, nil
 }
 
-// release says when an action came. A rebinding that worked once must not fail on a later action's default.
-func release(action Action) int {
+// generation says in which version an action came. A rebinding that worked once must not fail on a later action's default.
+func generation(action Action) int {
 	switch action {
 	case Talk, Stop, Send, Retry, Newline, Complete, Previous, Next, PageUp, PageDown, Top, Bottom, Copy, Yes, No, Help, Suspend, Quit:
 		return 1
@@ -64,7 +64,7 @@ func (m Map) giveWay(rebound map[Action]bool) {
 		for i, binding := range group.Bindings {
 			if !rebound[binding.Action] {
 				group.Bindings[i].Keys = slices.DeleteFunc(binding.Keys, func(key string) bool {
-					return owners[key] != "" && release(owners[key]) < release(binding.Action) && !share(binding.Action, owners[key])
+					return owners[key] != "" && generation(owners[key]) < generation(binding.Action) && !share(binding.Action, owners[key])
 				})
 			}
 		}

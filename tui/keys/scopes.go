@@ -19,50 +19,6 @@ const (
 	InQuestion Scope = "question"
 )
 
-// The actions of every view that is a list.
-const (
-	RowUp    Action = "row_up"
-	RowDown  Action = "row_down"
-	FirstRow Action = "first_row"
-	LastRow  Action = "last_row"
-	Left     Action = "left"
-	Right    Action = "right"
-	Filter   Action = "filter"
-)
-
-// The actions of the Tasks view.
-const (
-	NewTask       Action = "task_new"
-	NewSchedule   Action = "schedule_new"
-	PauseSchedule Action = "schedule_pause"
-	FollowUp      Action = "task_follow"
-	CancelTask    Action = "task_cancel"
-	RetryTask     Action = "task_retry"
-	ApproveTask   Action = "task_approve"
-	UndoTask      Action = "task_undo"
-	IsolateTask   Action = "task_worktree"
-	ApplyTask     Action = "task_apply"
-	DiscardTask   Action = "task_discard"
-	CopyResult    Action = "task_copy"
-	CopyResume    Action = "task_resume"
-	NextPart      Action = "task_next_part"
-	PreviousPart  Action = "task_previous_part"
-)
-
-// The actions of the Settings view.
-const (
-	Unset   Action = "settings_unset"
-	Restart Action = "settings_restart"
-)
-
-// The actions of the approval dialog.
-const (
-	AllowOnce   Action = "allow_once"
-	AllowAlways Action = "allow_always"
-	AllowTask   Action = "allow_task"
-	Reject      Action = "reject"
-)
-
 // A Group is the bindings that one scope adds.
 type Group struct {
 	Scope    Scope
@@ -93,12 +49,17 @@ func Defaults() Map {
 			{Suspend, []string{"ctrl+z"}},
 			{Quit, []string{"ctrl+c", "ctrl+d"}},
 		}},
-		{InTalk, append(Table{
+		{InTalk, Table{
 			{Retry, []string{"ctrl+s", "f5"}},
 			{Newline, []string{"ctrl+j", "shift+enter", "alt+enter"}},
 			{Complete, []string{"tab"}},
 			{Copy, []string{"ctrl+y"}},
-		}, talkBindings()...)},
+			{Dictate, []string{"ctrl+o", "f3"}},
+			{HandsFree, []string{"ctrl+t", "f4"}},
+			{CancelNew, []string{"ctrl+x"}},
+			{RunNow, []string{"ctrl+g"}},
+			{ShowSources, []string{"ctrl+l"}},
+		}},
 		{InLists, Table{
 			{RowUp, []string{"k"}},
 			{RowDown, []string{"j"}},
@@ -108,7 +69,10 @@ func Defaults() Map {
 			{Right, []string{"right", "l"}},
 			{Filter, []string{"/"}},
 		}},
-		{InSources, sourceBindings()},
+		{InSources, Table{
+			{OpenSource, []string{"o"}},
+			{CopySource, []string{"c"}},
+		}},
 		{InTasks, Table{
 			{NewTask, []string{"n"}},
 			{NewSchedule, []string{"s"}},
@@ -126,8 +90,21 @@ func Defaults() Map {
 			{NextPart, []string{"]"}},
 			{PreviousPart, []string{"["}},
 		}},
-		{InMemory, memoryBindings()},
-		{InHistory, historyBindings()},
+		{InMemory, Table{
+			{AddEntry, []string{"a"}},
+			{EditEntry, []string{"e"}},
+			{ForgetEntry, []string{"d"}},
+			{EraseEntry, []string{"x"}},
+			{UndoChange, []string{"u"}},
+			{NewList, []string{"n"}},
+			{OpenEditor, []string{"o"}},
+			{Tidy, []string{"t"}},
+			{Conversations, []string{"c"}},
+		}},
+		{InHistory, Table{
+			{ExportConversation, []string{"e"}},
+			{DeleteConversation, []string{"d"}},
+		}},
 		{InSettings, Table{
 			{Unset, []string{"d"}},
 			{Restart, []string{"r"}},

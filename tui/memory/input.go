@@ -46,12 +46,12 @@ func (m *Model) Scroll(lines int) {
 	if m.reader != nil {
 		m.reader.pane.Scroll(lines)
 	} else {
-		m.rows.Scroll(max(min(lines, 1), -1))
+		m.rows.Wheel(lines)
 	}
 }
 
 // Key takes a key press.
-func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) (cmd tea.Cmd) {
 	if !m.looked {
 		m.looked = true
 		return tea.Batch(m.see(), m.Key(key, action))
@@ -59,10 +59,7 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	m.refusal = ""
 	switch {
 	case m.confirm != nil:
-		cmd, answered := m.confirm.Key(action)
-		if answered {
-			m.confirm = nil
-		}
+		m.confirm, cmd = m.confirm.Key(action)
 		return cmd
 	case m.drafting != nil:
 		if action == keys.Stop {

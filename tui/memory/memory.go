@@ -102,7 +102,7 @@ type (
 // New returns the view, which reads nothing until it is shown.
 func New(ctx context.Context, t *theme.Theme, text *assets.Text, all keys.Map, o Options) *Model {
 	return &Model{
-		ctx: ctx, options: o, theme: t, text: text, keys: all, words: assets.Words[words]("review", o.Language),
+		ctx: ctx, options: o, theme: t, text: text, keys: all, words: assets.Words[words]("memory", o.Language),
 		fresh: map[string]bool{}, rows: widget.NewList(func(r row) string { return r.id }, row.searchText),
 	}
 }

@@ -134,7 +134,7 @@ func (m *Model) fullness() string {
 func (m *Model) warnings(width int) (lines []string) {
 	add := func(style lipgloss.Style, text string) {
 		if text != "" {
-			lines = append(lines, theme.Hang(style.Render("! "), theme.Wrap(style, plain.Line(text), width-2))...)
+			lines = append(lines, theme.Marked(style, "! ", plain.Line(text), width)...)
 		}
 	}
 	s := m.section()

@@ -11,12 +11,11 @@ import (
 	"qwenaudio/assets"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
+	"qwenaudio/tui/widget"
 )
 
 // Close asks the root model to go back to where the user was.
 type Close struct{}
-
-func closePage() tea.Msg { return Close{} }
 
 // Help lists the keys and the commands.
 type Help struct {
@@ -52,7 +51,7 @@ func (h *Help) Key(_ tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	case keys.PageDown:
 		h.Scroll(h.height)
 	case keys.Stop, keys.Help, keys.Send:
-		return closePage
+		return widget.Send(Close{})
 	case keys.Quit:
 		return tea.Quit
 	}

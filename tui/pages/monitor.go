@@ -10,6 +10,7 @@ import (
 	"qwenaudio/internal/plain"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
+	"qwenaudio/tui/widget"
 )
 
 // keptEvents is more than any window shows.
@@ -74,7 +75,7 @@ func (m *Monitor) add(kind, detail string) {
 // Key closes the page. Other keys are only shown.
 func (*Monitor) Key(_ tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	if action == keys.Stop || action == keys.Quit {
-		return closePage
+		return widget.Send(Close{})
 	}
 	return nil
 }

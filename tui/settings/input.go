@@ -41,25 +41,22 @@ func (m *Model) Paste(text string) {
 
 // Scroll takes the wheel.
 func (m *Model) Scroll(lines int) {
-	switch step := max(min(lines, 1), -1); {
+	switch {
 	case m.ledger.shown:
 		m.ledger.pane.Scroll(lines)
 	case m.edit == nil && m.confirm == nil:
-		m.list.Scroll(step)
+		m.list.Wheel(lines)
 	case m.edit != nil && m.edit.picker != nil:
-		m.edit.picker.Scroll(step)
+		m.edit.picker.Wheel(lines)
 	}
 }
 
 // Key takes a key press.
-func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) (cmd tea.Cmd) {
 	m.refusal, m.warning = "", ""
 	switch {
 	case m.confirm != nil:
-		cmd, answered := m.confirm.Key(action)
-		if answered {
-			m.confirm = nil
-		}
+		m.confirm, cmd = m.confirm.Key(action)
 		return cmd
 	case m.edit != nil:
 		return m.editKey(key, action)

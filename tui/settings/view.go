@@ -40,7 +40,7 @@ func (m *Model) Body(width, height int) (lines []string) {
 	if m.confirm != nil {
 		dock.Lines = m.confirm.View(t, width)
 	} else if m.warning != "" {
-		dock.Lines = theme.Hang(t.Warning.Render(" ! "), theme.Wrap(t.Warning, plain.Line(m.warning), width-4))
+		dock.Lines = theme.Marked(t.Warning, " ! ", plain.Line(m.warning), width-1)
 	}
 	lines, m.cursor = dock.Under(t, width, height, func(height int) []string {
 		detail := theme.Hang("  ", m.detail(min(width-4, theme.ProseWidth)))

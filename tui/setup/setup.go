@@ -14,6 +14,7 @@ import (
 	"qwenaudio/internal/models"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/theme"
+	"qwenaudio/tui/widget"
 )
 
 // armingPause keeps a prompt that appears by itself from taking a key meant for something else.
@@ -132,7 +133,7 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 			return m.Init()
 		}
 	case action == keys.Stop:
-		return finish(m.fallback)
+		return widget.Send(m.fallback)
 	case action == keys.Previous:
 		m.selected = max(m.selected-1, 0)
 	case action == keys.Next:
@@ -207,13 +208,13 @@ func (m *Model) succeeded(result models.Result) tea.Cmd {
 	text, offer := &m.text.Setup, m.offers[m.selected]
 	done := Done{Set: offer.Set, Notes: append([]string{fmt.Sprintf(text.Ready, offer.Set)}, result.Notes...)}
 	if !result.Slow {
-		return finish(done)
+		return widget.Send(done)
 	}
 	seconds := result.FirstToken.Seconds()
 	done.Notes = append(done.Notes, fmt.Sprintf(text.SlowAnyway, offer.Set, seconds))
 	smaller := m.nextSmaller()
 	if smaller < 0 {
-		return finish(done)
+		return widget.Send(done)
 	}
 	m.fallback, m.selected = done, smaller
 	m.ask(question{
@@ -222,10 +223,8 @@ func (m *Model) succeeded(result models.Result) tea.Cmd {
 			if yes {
 				return m.startPull()
 			}
-			return finish(done)
+			return widget.Send(done)
 		},
 	})
 	return m.Init()
 }
-
-func finish(done Done) tea.Cmd { return func() tea.Msg { return done } }

@@ -47,7 +47,7 @@ func (m *Model) messages(width int) (lines []string) {
 	t := m.theme
 	say := func(style lipgloss.Style, mark, text string) {
 		if text != "" {
-			lines = append(lines, theme.Hang(style.Render(mark), theme.Wrap(style, plain.Text(text), width-2))...)
+			lines = append(lines, theme.Marked(style, mark, plain.Text(text), width)...)
 		}
 	}
 	say(t.Danger, "! ", m.problem)

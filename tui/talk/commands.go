@@ -10,6 +10,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/tui/history"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/widget"
 )
 
 // command splits a draft that starts with a slash. One that starts with a path, like /etc/hosts, is a message.
@@ -40,14 +41,14 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 	m.notice = notice{}
 	switch command.Name {
 	case keys.HelpCommand:
-		return request(ShowHelp{})
+		return widget.Send(ShowHelp{})
 	case keys.KeysCommand:
-		return request(ShowKeys{})
+		return widget.Send(ShowKeys{})
 	case keys.SettingsCommand, keys.UsageCommand:
-		return request(ShowSettings{Usage: command.Name == keys.UsageCommand})
+		return widget.Send(ShowSettings{Usage: command.Name == keys.UsageCommand})
 	case keys.ModelsCommand:
 		if m.options.LocalModels {
-			return request(ShowModels{Asked: true})
+			return widget.Send(ShowModels{Asked: true})
 		}
 		m.warn(m.text.Talk.RemoteModels)
 	case keys.ModelCommand, keys.VoiceCommand:
@@ -65,7 +66,7 @@ func (m *Model) run(word string, more []string) tea.Cmd {
 	case keys.NewCommand:
 		return m.startOver()
 	case keys.ResumeCommand:
-		return request(history.Open{})
+		return widget.Send(history.Open{})
 	case keys.ClearCommand:
 		m.Interrupt()
 		m.tell(api.ConversationClear)

@@ -10,6 +10,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/widget"
 	"qwenaudio/tui/wire"
 )
 
@@ -184,7 +185,7 @@ func (m *Model) followVoice(e api.Event) tea.Cmd {
 			break
 		}
 		if m.lacksModels() {
-			return request(ShowModels{})
+			return widget.Send(ShowModels{})
 		}
 		m.transcript.Problem(m.whyUnavailable())
 	case api.VoiceReady:
@@ -253,5 +254,3 @@ func (m *Model) canSend() bool {
 	}
 	return why == ""
 }
-
-func request(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

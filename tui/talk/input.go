@@ -8,6 +8,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/tui/keys"
+	"qwenaudio/tui/widget"
 )
 
 // Typing reports that there is a draft, which keys that make characters belong to.
@@ -64,7 +65,7 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 			return m.actOnTask(action)
 		}
 	case keys.Help:
-		return request(ShowHelp{})
+		return widget.Send(ShowHelp{})
 	default:
 		m.composer.Key(key)
 	}

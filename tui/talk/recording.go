@@ -11,6 +11,7 @@ import (
 	"qwenaudio/internal/lang"
 	"qwenaudio/tui/keys"
 	"qwenaudio/tui/ptt"
+	"qwenaudio/tui/widget"
 )
 
 const (
@@ -72,7 +73,7 @@ func (m *Model) record() tea.Cmd {
 	}
 	if m.muted || m.suspendedBy != "" || !m.canSend() {
 		m.talkKey.Stop()
-		return pick(m.typesOnly(), request(ShowModels{}), nil)
+		return pick(m.typesOnly(), widget.Send(ShowModels{}), nil)
 	}
 	m.recording = recording{key: m.recording.key, dictates: m.recording.dictates, began: time.Now()}
 	defer m.soundChanged()

@@ -36,19 +36,16 @@ func (m *Model) Scroll(lines int) {
 	if m.open {
 		m.detail.pane.Scroll(lines)
 	} else {
-		m.list.Scroll(max(min(lines, 1), -1))
+		m.list.Wheel(lines)
 	}
 }
 
 // Key takes a key press.
-func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
+func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) (cmd tea.Cmd) {
 	m.refusal = ""
 	switch {
 	case m.confirm != nil:
-		cmd, answered := m.confirm.Key(action)
-		if answered {
-			m.confirm = nil
-		}
+		m.confirm, cmd = m.confirm.Key(action)
 		return cmd
 	case m.form != nil:
 		return m.formKey(key, action)
@@ -56,7 +53,7 @@ func (m *Model) Key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 		m.filter = m.filter.FilterKey(key, action, m.list.Filter, m.list.Move)
 		return nil
 	}
-	cmd := m.command(action)
+	cmd = m.command(action)
 	// Only a key shows that someone is there to read: a result that arrives in an open pane stays unread until then.
 	if task, ok := m.list.Selected(); ok && m.open {
 		return tea.Batch(cmd, m.read(task))

@@ -86,7 +86,7 @@ type Model struct {
 // New returns the view, which asks for nothing until the link is up.
 func New(ctx context.Context, gateway Gateway, t *theme.Theme, text *assets.Text, all keys.Map, language string) *Model {
 	m := &Model{
-		ctx: ctx, gateway: gateway, theme: t, words: assets.Words[words]("monitor", language), footer: &text.Footer, shared: &text.Tasks, keys: all,
+		ctx: ctx, gateway: gateway, theme: t, words: assets.Words[words]("tasks", language), footer: &text.Footer, shared: &text.Tasks, keys: all,
 		ledger: ledger{byID: map[string]*api.Task{}}, calling: map[call]bool{},
 	}
 	m.list = widget.NewList(func(task *api.Task) string { return task.ID }, m.searchText)

@@ -121,6 +121,11 @@ func Hang(label string, lines []string) []string {
 	return hung
 }
 
+// Marked wraps plain text to hang from a mark, both in style.
+func Marked(style lipgloss.Style, mark, text string, width int) []string {
+	return Hang(style.Render(mark), Wrap(style, text, width-ansi.StringWidth(mark)))
+}
+
 // Fill returns exactly height lines, cutting or padding at the bottom.
 func Fill(lines []string, height int) []string {
 	filled := make([]string, max(height, 0))

@@ -35,11 +35,6 @@ func (t *Transcript) act(id actID, paint painter) {
 	}
 }
 
-// marked wraps text to hang from a sign.
-func marked(sign string, style lipgloss.Style, text string, width int) []string {
-	return theme.Hang(style.Render(sign+" "), theme.Wrap(style, text, width-2))
-}
-
 // dotted joins the parts that are not empty.
 func dotted(parts ...string) string {
 	var kept []string
@@ -70,7 +65,7 @@ func (t *Transcript) Tool(turn string, call api.ToolCall, done, private bool) {
 		} else if call.SentTo != "" {
 			sentTo = fmt.Sprintf(t.text.SentTo, call.SentTo)
 		}
-		return marked(sign, style, dotted(call.Name, plain.Clip(call.Subject, longestSubject), sentTo, outcome), width)
+		return theme.Marked(style, sign+" ", dotted(call.Name, plain.Clip(call.Subject, longestSubject), sentTo, outcome), width)
 	})
 }
 
@@ -86,7 +81,7 @@ func took(milliseconds int64) string {
 func (t *Transcript) Remember(turn string, change api.MemoryChange) {
 	t.act(actID{turn: turn}, func(width int) []string {
 		text := &t.all.Memory
-		lines := marked("✎", t.theme.Accent, plain.Line(fmt.Sprintf(text.Changed, text.Name(change.Document, change.List), text.Authors[change.Author])), width)
+		lines := theme.Marked(t.theme.Accent, "✎ ", plain.Line(fmt.Sprintf(text.Changed, text.Name(change.Document, change.List), text.Authors[change.Author])), width)
 		lines = append(lines, t.changed("− ", t.theme.Muted, change.Removed, width)...)
 		return append(lines, t.changed("+ ", lipgloss.NewStyle(), change.Added, width)...)
 	})
@@ -108,14 +103,14 @@ func (t *Transcript) changed(sign string, style lipgloss.Style, changed []string
 // Report adds a heading with Markdown under it.
 func (t *Transcript) Report(heading, markdown string) {
 	t.entries = append(t.entries, &entry{kind: report, paint: func(width int) []string {
-		return append(marked("·", t.theme.Muted, plain.Line(heading), width), t.quoted(markdown)...)
+		return append(theme.Marked(t.theme.Muted, "· ", plain.Line(heading), width), t.quoted(markdown)...)
 	}})
 }
 
 // Listing adds a heading with plain lines under it, each cut to the width.
 func (t *Transcript) Listing(heading string, rows []string) {
 	t.entries = append(t.entries, &entry{kind: report, paint: func(width int) []string {
-		lines := marked("·", t.theme.Muted, plain.Line(heading), width)
+		lines := theme.Marked(t.theme.Muted, "· ", plain.Line(heading), width)
 		for _, row := range rows {
 			lines = append(lines, t.bar()+theme.Clip(plain.Text(row), width-2))
 		}

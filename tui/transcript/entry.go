@@ -80,11 +80,11 @@ func (t *Transcript) parts(e *entry) (label string, body []string) {
 	case act, result, report:
 		return "", e.paint(t.look.width)
 	case warning:
-		return "", marked("!", t.theme.Warning, e.text, t.look.width)
+		return "", theme.Marked(t.theme.Warning, "! ", e.text, t.look.width)
 	case problem:
-		return "", marked("✕", t.theme.Danger, e.text, t.look.width)
+		return "", theme.Marked(t.theme.Danger, "✕ ", e.text, t.look.width)
 	default:
-		return "", marked("·", t.theme.Muted, e.text, t.look.width)
+		return "", theme.Marked(t.theme.Muted, "· ", e.text, t.look.width)
 	}
 }
 

@@ -24,7 +24,7 @@ func (t *Transcript) Task(task api.Task, hints []keys.Hint) {
 		if task.Status.Active() {
 			style = t.theme.Accent
 		}
-		lines := marked("▸", style, dotted(t.nameOf(task), task.Agent, theme.Path(task.Project), t.all.Tasks.State(task)), width)
+		lines := theme.Marked(style, "▸ ", dotted(t.nameOf(task), task.Agent, theme.Path(task.Project), t.all.Tasks.State(task)), width)
 		body := theme.Wrap(lipgloss.NewStyle(), plain.Clip(plain.Line(task.Objective), longestObjective), width-2)
 		if words := plain.Line(task.Words); words != "" && words != plain.Line(task.Objective) && words != t.question(task.TurnID) {
 			body = append(body, theme.Wrap(t.theme.Muted.Italic(true), "“"+plain.Clip(words, longestObjective)+"”", width-2)...)
@@ -76,7 +76,7 @@ func (t *Transcript) Result(task api.Task, announcedIn string) {
 
 func (t *Transcript) drawResult(task api.Task, width int) []string {
 	if task.Kind == api.KindReminder {
-		return marked("◷", t.theme.Accent, dotted(t.nameOf(task), task.Objective), width)
+		return theme.Marked(t.theme.Accent, "◷ ", dotted(t.nameOf(task), task.Objective), width)
 	}
 	sign, style, changes := "✓", t.theme.Good, ""
 	if task.Status == api.StatusFailed {

@@ -15,12 +15,15 @@ type Confirm struct {
 	Do       tea.Cmd
 }
 
-// Key reports whether the action answers the question, and returns Do for a yes.
-func (c *Confirm) Key(action keys.Action) (cmd tea.Cmd, answered bool) {
-	if action == keys.Yes {
-		return c.Do, true
+// Key returns the question, or nil once it is answered, and Do for a yes.
+func (c *Confirm) Key(action keys.Action) (*Confirm, tea.Cmd) {
+	switch action {
+	case keys.Yes:
+		return nil, c.Do
+	case keys.No, keys.Stop:
+		return nil, nil
 	}
-	return nil, action == keys.No || action == keys.Stop
+	return c, nil
 }
 
 // View returns the question.

@@ -26,7 +26,7 @@ func (d Dock) Under(t *theme.Theme, width, height int, draw func(height int) []s
 		below = []string{" " + line}
 	}
 	if d.Refusal != "" {
-		below = slices.Concat(below, theme.Hang(t.Danger.Render(" ✕ "), theme.Wrap(t.Danger, lang.Text(plain.Text(d.Refusal)), width-4)))
+		below = slices.Concat(below, theme.Marked(t.Danger, " ✕ ", lang.Text(plain.Text(d.Refusal)), width-1))
 	}
 	room := max(height-len(below), 0)
 	if cursor != nil {

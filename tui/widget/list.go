@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,6 +70,9 @@ func (l *List[T]) Select(id string) bool {
 
 // Scroll moves the selection.
 func (l *List[T]) Scroll(rows int) { l.selected = max(min(l.selected+rows, len(l.shown)-1), 0) }
+
+// Wheel moves the selection by one row, however many lines the wheel would scroll.
+func (l *List[T]) Wheel(lines int) { l.Scroll(cmp.Compare(lines, 0)) }
 
 // Move obeys an action, and reports whether it is one that moves.
 func (l *List[T]) Move(action keys.Action) bool {
