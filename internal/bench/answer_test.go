@@ -51,7 +51,7 @@ func (l listener) ask(question []int16) answer {
 func TestLastWordToFirstSound(t *testing.T) {
 	user := sitDown(t)
 	printAnswers("qwenaudio", askAll(t, user.ask))
-	report("qwenaudio: memory without the LLM", "%.0f MiB", familyOf(t, user.pid, "ollama").memory())
+	report("qwenaudio: memory without the LLM", "%v", familyOf(t, user.pid, "ollama").memory())
 }
 
 // listen follows an answer until it is over, or has gone on for hearFor.

@@ -45,12 +45,20 @@ func statusField(path, name string) int {
 
 var number = regexp.MustCompile(`\d+`)
 
-// memory is the proportional set size in MiB, which shares each page out among the processes that map it.
-func (f family) memory() (mebibytes float64) {
+// A footprint is a proportional set size in MiB, which shares each page out among the processes that map it.
+type footprint struct{ total, files float64 }
+
+func (f family) memory() (sum footprint) {
 	for _, pid := range f {
-		mebibytes += float64(statusField(fmt.Sprintf("/proc/%d/smaps_rollup", pid), "Pss")) / 1024
+		path := fmt.Sprintf("/proc/%d/smaps_rollup", pid)
+		sum.total += float64(statusField(path, "Pss")) / 1024
+		sum.files += float64(statusField(path, "Pss_File")) / 1024
 	}
-	return mebibytes
+	return sum
+}
+
+func (f footprint) String() string {
+	return fmt.Sprintf("%.1f MiB (%.1f of it mapped files)", f.total, f.files)
 }
 
 // An effort is what threads have cost the scheduler.

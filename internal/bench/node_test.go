@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"io"
@@ -33,7 +34,7 @@ type edition struct {
 	header        http.Header
 
 	helps, launches series
-	memory          []float64
+	memory          []footprint
 }
 
 func newEdition(t *testing.T, name string) (*edition, *testkit.Home) {
@@ -83,12 +84,17 @@ func TestBesideTheNodeEdition(t *testing.T) {
 	for _, e := range editions {
 		e.helps[1:].print(e.name + ": --help")
 		e.launches[1:].print(e.name + ": gateway launch to healthy")
-		report(e.name+": gateway memory after a task", "median %.1f MiB   most %.1f MiB   n=%d", median(e.memory), slices.Max(e.memory), len(e.memory))
+		report(e.name+": gateway memory after a task", "median %v   n=%d", e.usualMemory(), len(e.memory))
 	}
 	ours, theirs := editions[0], editions[1]
 	report("ours against theirs", "--help %.1fx faster, launch %.1fx faster, %.1fx less memory",
 		median(theirs.helps[1:]).Seconds()/median(ours.helps[1:]).Seconds(),
-		median(theirs.launches[1:]).Seconds()/median(ours.launches[1:]).Seconds(), median(theirs.memory)/median(ours.memory))
+		median(theirs.launches[1:]).Seconds()/median(ours.launches[1:]).Seconds(), theirs.usualMemory().total/ours.usualMemory().total)
+}
+
+func (e *edition) usualMemory() footprint {
+	slices.SortFunc(e.memory, func(a, b footprint) int { return cmp.Compare(a.total, b.total) })
+	return e.memory[len(e.memory)/2]
 }
 
 func (e *edition) serve(t *testing.T, withTask bool) {

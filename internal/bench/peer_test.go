@@ -66,7 +66,7 @@ func TestPeerLastWordToFirstSound(t *testing.T) {
 		devices.Silence()
 		return heard
 	}))
-	report("speech-to-speech: memory without the LLM", "%.0f MiB", familyOf(t, pid).memory())
+	report("speech-to-speech: memory without the LLM", "%v", familyOf(t, pid).memory())
 }
 
 func startPeer(t *testing.T, script string) (socket *websocket.Conn, pid int) {

@@ -29,11 +29,11 @@ func TestStreamingAndRest(t *testing.T) {
 	speech := slices.Repeat(question, 1+int(streaming.Seconds())*testkit.SpeechRate/len(question))
 	release := screen.Hold(testkit.Space)
 	screen.WaitFor(listening)
-	report("TUI and gateway: the user speaks", "%v, %.1f MiB", both.effortOf(func() { card.Say(speech) }), both.memory())
+	report("TUI and gateway: the user speaks", "%v, %v", both.effortOf(func() { card.Say(speech) }), both.memory())
 	from := card.Speaker.Len()
 	release()
 	card.Speaker.WaitForSound(from)
-	report("TUI and gateway: a cloud voice answers", "%v, %.1f MiB", both.watch(streaming), both.memory())
+	report("TUI and gateway: a cloud voice answers", "%v, %v", both.watch(streaming), both.memory())
 	if testing.Short() {
 		return
 	}
@@ -46,7 +46,7 @@ func TestStreamingAndRest(t *testing.T) {
 	})
 	time.Sleep(settling)
 	drawn := len(screen.Output())
-	report("TUI and gateway: at rest, devices closed", "%v, %.1f MiB, %d bytes drawn", both.watch(resting), both.memory(), len(screen.Output())-drawn)
+	report("TUI and gateway: at rest, devices closed", "%v, %v, %d bytes drawn", both.watch(resting), both.memory(), len(screen.Output())-drawn)
 }
 
 // TestKeystrokeToFrame types ten keys a second under conversations of three lengths.
