@@ -28,6 +28,10 @@ func agentCommands() []command {
 	}
 }
 
+func worldOf(settings *config.Config) backend.World {
+	return backend.World{Settings: settings.Values, Environment: settings.Environment, Dirs: settings.Dirs}
+}
+
 // agentWorld creates none of the user's files.
 func agentWorld() (backend.World, error) {
 	settings, err := readConfig()
@@ -37,7 +41,7 @@ func agentWorld() (backend.World, error) {
 	for _, warning := range settings.Warnings {
 		complain(warning)
 	}
-	return backend.World{Settings: settings.Values, Environment: settings.Environment, Dirs: settings.Dirs}, settings.Err()
+	return worldOf(settings), settings.Err()
 }
 
 type setupReport struct {

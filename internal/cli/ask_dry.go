@@ -25,14 +25,8 @@ func dryRun(ctx context.Context, gateway *client.Gateway, words []string) error 
 	if len(words) > 0 && strings.Join(words, "") != "-" {
 		input = strings.NewReader(strings.Join(words, " "))
 	}
-	finished := make(chan error, 1)
-	go func() { finished <- rehearseLines(ctx, gateway, input) }() // a read of standard input cannot be cancelled
-	select {
-	case err := <-finished:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	_, err := unlessCancelled(ctx, func() (any, error) { return nil, rehearseLines(ctx, gateway, input) })
+	return err
 }
 
 func rehearseLines(ctx context.Context, gateway *client.Gateway, input io.Reader) error {

@@ -11,6 +11,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/theme"
 )
 
 func configCommands() []command {
@@ -79,7 +80,7 @@ func complainOfIdle(settings *config.Config) {
 }
 
 // place words where a value was given.
-func place(source string) string { return lang.Text(plain.Line(withTilde(source))) }
+func place(source string) string { return lang.Text(plain.Line(theme.Path(source))) }
 
 func explanations(found []config.Explanation) string {
 	var page strings.Builder

@@ -1,18 +1,14 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/pflag"
 
 	"qwenaudio/agent/backend"
@@ -89,21 +85,6 @@ func isOptionOf(flags *pflag.FlagSet, operand string) bool {
 	return operand == "-h" || isLong && flags.Lookup(long) != nil
 }
 
-// readValue keeps a secret out of the shell's history and off the screen.
-func readValue(key string) (string, error) {
-	if !isTerminal(os.Stdin) {
-		line, err := bufio.NewReader(io.LimitReader(os.Stdin, 1<<16)).ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			err = nil
-		}
-		return plain.Decode(line), err
-	}
-	fmt.Fprint(os.Stderr, key, ": ")
-	defer fmt.Fprintln(os.Stderr)
-	typed, err := term.ReadPassword(os.Stdin.Fd())
-	return string(typed), err
-}
-
 func configUnsetCommand(*pflag.FlagSet) action {
 	return func(_ context.Context, operands []string) error {
 		if len(operands) != 1 {
@@ -150,7 +131,7 @@ func saveSetting(settings *config.Config, key, value string) (notes []string, er
 		notes = append(notes, fmt.Sprintf("%d is out of range, so %s is set to %d", asked, key, saved))
 	}
 	settings = settings.Reload()
-	if world := (backend.World{Settings: settings.Values, Environment: settings.Environment, Dirs: settings.Dirs}); setting == config.Backend && value != "" && !world.Off() {
+	if world := worldOf(settings); setting == config.Backend && value != "" && !world.Off() {
 		if _, err := backend.Choose(world, value); err != nil {
 			notes = append(notes, fmt.Sprintf("the file is changed, but %v", err))
 		}

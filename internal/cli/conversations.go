@@ -19,6 +19,7 @@ import (
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/safefile"
 	"qwenaudio/memory/recall"
+	"qwenaudio/tui/theme"
 )
 
 const minuteLayout = "2006-01-02 15:04"
@@ -33,36 +34,8 @@ func conversationCommands() []command {
 	}
 }
 
-// storedFlags are those of every conversations command.
-type storedFlags struct {
-	json bool
-	url  string
-}
-
-func newStoredFlags(flags *pflag.FlagSet) *storedFlags {
-	var f storedFlags
-	flags.BoolVar(&f.json, "json", false, "print JSON")
-	flags.StringVar(&f.url, "url", "", urlHelp)
-	return &f
-}
-
-// with runs an action that needs the gateway.
-func (f *storedFlags) with(run func(context.Context, *client.Gateway, []string) error) action {
-	return func(ctx context.Context, operands []string) error {
-		settings, err := openConfig()
-		if err != nil {
-			return err
-		}
-		gateway, err := reach(settings, f.url)
-		if err != nil {
-			return err
-		}
-		return run(ctx, gateway, operands)
-	}
-}
-
-// withOne is with, for an action on one conversation.
-func (f *storedFlags) withOne(run func(context.Context, *client.Gateway, string) error) action {
+// withConversation is with, for an action on one conversation.
+func (f *gatewayFlags) withConversation(run func(context.Context, *client.Gateway, string) error) action {
 	return f.with(func(ctx context.Context, gateway *client.Gateway, ids []string) error {
 		if len(ids) != 1 || ids[0] == "" {
 			return wrongCallf("name one conversation: `qwenaudio conversations` lists them")
@@ -72,7 +45,7 @@ func (f *storedFlags) withOne(run func(context.Context, *client.Gateway, string)
 }
 
 func conversationsListCommand(flags *pflag.FlagSet) action {
-	f := newStoredFlags(flags)
+	f := newGatewayFlags(flags)
 	return f.with(func(ctx context.Context, gateway *client.Gateway, _ []string) error {
 		list, err := gateway.Conversations(ctx)
 		switch {
@@ -98,7 +71,7 @@ func conversationsSearchCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&search.To, "to", "", "only up to and including this `DAY`")
 	flags.StringVar(&search.Kind, "kind", "", "only this `KIND`: conversation, note or task")
 	flags.IntVarP(&search.Limit, "limit", "n", 10, "print at most `N` passages")
-	f := newStoredFlags(flags)
+	f := newGatewayFlags(flags)
 	return f.with(func(ctx context.Context, gateway *client.Gateway, words []string) error {
 		search.Words = strings.Join(words, " ")
 		if err := recall.Check(search); err != nil {
@@ -133,8 +106,8 @@ func printRecollection(passage api.Recollection) {
 }
 
 func conversationsShowCommand(flags *pflag.FlagSet) action {
-	f := newStoredFlags(flags)
-	return f.withOne(func(ctx context.Context, gateway *client.Gateway, id string) error {
+	f := newGatewayFlags(flags)
+	return f.withConversation(func(ctx context.Context, gateway *client.Gateway, id string) error {
 		transcript, err := gateway.Transcript(ctx, id)
 		if err != nil {
 			return err
@@ -163,13 +136,13 @@ func printStoredMessage(message api.Message) {
 	for _, source := range message.Citations {
 		lines = append(lines, fmt.Sprintf("[%d] %s  %s", source.Number, source.Title, source.URL))
 	}
-	fmt.Printf("%s  %s\n\n", pad(speaker, 4), strings.ReplaceAll(plain.Text(strings.Join(lines, "\n")), "\n", "\n      "))
+	fmt.Printf("%s  %s\n\n", theme.Pad(speaker, 4), strings.ReplaceAll(plain.Text(strings.Join(lines, "\n")), "\n", "\n      "))
 }
 
 func conversationsExportCommand(flags *pflag.FlagSet) action {
 	out := flags.StringP("out", "o", "", "write a new `FILE` instead of standard output")
-	f := newStoredFlags(flags)
-	return f.withOne(func(ctx context.Context, gateway *client.Gateway, id string) error {
+	f := newGatewayFlags(flags)
+	return f.withConversation(func(ctx context.Context, gateway *client.Gateway, id string) error {
 		markdown, err := gateway.ExportConversation(ctx, id)
 		if err == nil && *out != "" {
 			err = safefile.Create(*out, []byte(markdown))
@@ -192,7 +165,7 @@ func conversationsExportCommand(flags *pflag.FlagSet) action {
 }
 
 func conversationsDeleteCommand(flags *pflag.FlagSet) action {
-	f := newStoredFlags(flags)
+	f := newGatewayFlags(flags)
 	return f.with(func(ctx context.Context, gateway *client.Gateway, ids []string) (failures error) {
 		if len(ids) == 0 || slices.Contains(ids, "") {
 			return wrongCallf("name the conversations to delete: `qwenaudio conversations` lists them")

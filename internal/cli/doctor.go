@@ -17,6 +17,7 @@ import (
 	"qwenaudio/internal/gateway"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/theme"
 )
 
 const (
@@ -118,7 +119,7 @@ func printDiagnosis(findings []doctor.Finding) {
 			status = "FAULT"
 		}
 		summary, fix := finding.Words()
-		fmt.Printf("%s  %s  %s\n", pad(lang.Text(status), 5), pad(lang.Text(finding.Check), 8), plain.Line(summary))
+		fmt.Printf("%s  %s  %s\n", theme.Pad(lang.Text(status), 5), theme.Pad(lang.Text(finding.Check), 8), plain.Line(summary))
 		if fix != "" {
 			fmt.Printf("%s→ %s\n", indent, strings.ReplaceAll(plain.Text(fix), "\n", "\n  "+indent))
 		}

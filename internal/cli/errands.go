@@ -12,6 +12,7 @@ import (
 	"qwenaudio/internal/client"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/theme"
 )
 
 // errands follow the tasks that one turn of `ask` starts, and the requests that it or they make.
@@ -56,7 +57,7 @@ func (e *errands) follow(event api.Event) {
 	}
 	open, seen := e.open[task.ID]
 	if !seen && !e.asJSON {
-		fmt.Fprintln(os.Stderr, plain.Line(lang.Sprintf("task %d started, on %s in %s", task.Number, task.Agent, withTilde(task.Project))))
+		fmt.Fprintln(os.Stderr, plain.Line(lang.Sprintf("task %d started, on %s in %s", task.Number, task.Agent, theme.Path(task.Project))))
 	}
 	if open || !seen {
 		if e.open[task.ID] = task.Status.Active(); !task.Status.Active() && e.wait {

@@ -101,7 +101,7 @@ func (h screenHome) TryDevices(values config.Values) {
 }
 
 func (screenHome) Agents(settings *config.Config) []api.Agent {
-	return backend.List(backend.World{Settings: settings.Values, Environment: settings.Environment, Dirs: settings.Dirs})
+	return backend.List(worldOf(settings))
 }
 
 func (h screenHome) Remember(ctx context.Context, entry string, prefixes []string) error {

@@ -5,7 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"log/slog"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
+	"qwenaudio/audio/portaudio"
 	"qwenaudio/config"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/logging"
@@ -88,4 +92,37 @@ func readableLine(line logging.Line) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+func newLog(component string, values config.Values, console io.Writer) *slog.Logger {
+	options := logging.Options{
+		Level: values.Get(config.LogLevel), MaxBytes: values.Int(config.LogMaxBytes), MaxFiles: values.Int(config.LogMaxFiles),
+		Secrets: values.Secrets(),
+	}
+	if values.On(config.LogFile) {
+		options.Dir = values.Get(config.LogDir)
+	}
+	if values.On(config.LogConsole) {
+		options.Console = console
+	}
+	return logging.New(component, options)
+}
+
+// divertStderr sends what sound libraries write to the log instead of the screen. A crash is still reported there.
+func divertStderr(log *slog.Logger) (restore func(), err error) {
+	output, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	original, undo, err := portaudio.RedirectStderr(input)
+	if err != nil {
+		return nil, err
+	}
+	_ = debug.SetCrashOutput(original, debug.CrashOptions{})
+	go io.Copy(logging.Lines(log, "native.output"), output) //nolint:errcheck // ends with the pipe
+	return func() {
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
+		undo()
+	}, nil
 }

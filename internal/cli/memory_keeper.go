@@ -47,20 +47,16 @@ type memoryCall struct {
 }
 
 func (c memoryCall) action(flags *pflag.FlagSet, run func(context.Context, memoryRun, []string) error) action {
-	asJSON, url := flags.Bool("json", false, "print JSON"), flags.String("url", "", urlHelp)
+	f := newGatewayFlags(flags)
 	return func(ctx context.Context, operands []string) error {
 		if len(operands) < c.least || c.most >= 0 && len(operands) > c.most {
 			return wrongCallf("give %s", c.usage)
 		}
-		settings, err := openConfig()
+		settings, gateway, err := f.open()
 		if err != nil {
 			return err
 		}
-		gateway, err := reach(settings, *url)
-		if err != nil {
-			return err
-		}
-		r := memoryRun{keeper: gateway, asJSON: *asJSON, remote: !gateway.IsPrivate()}
+		r := memoryRun{keeper: gateway, asJSON: f.json, remote: !gateway.IsPrivate()}
 		if r.remote {
 			return run(ctx, r, operands)
 		}

@@ -15,7 +15,6 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
-	"qwenaudio/internal/textfile"
 )
 
 func memoryLogCommand(flags *pflag.FlagSet) action {
@@ -44,7 +43,7 @@ func memoryLogCommand(flags *pflag.FlagSet) action {
 }
 
 func printChange(change api.MemoryChange, diff bool) {
-	lang.Printf("%d  %s  %s  by %s%s%s%s\n", change.ID, time.UnixMilli(change.At).Format("2006-01-02 15:04"),
+	lang.Printf("%d  %s  %s  by %s%s%s%s\n", change.ID, time.UnixMilli(change.At).Format(minuteLayout),
 		plain.Line(placeName(change.Document, change.List)), lang.Text(plain.Line(change.Author)),
 		mark(change.Undoes != 0, lang.Sprintf("undoes %d", change.Undoes)), mark(change.Undone, lang.Text("undone")), mark(change.New, lang.Text("new")))
 	if change.Words != "" {
@@ -130,13 +129,4 @@ func memoryEditCommand(flags *pflag.FlagSet) action {
 		}
 		return r.report(made[at], nil)
 	})
-}
-
-func openInEditor(path string) error {
-	cmd := textfile.Editor(path)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("the editor failed (%w): set VISUAL or EDITOR", err)
-	}
-	return nil
 }

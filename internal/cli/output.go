@@ -12,6 +12,7 @@ import (
 
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/theme"
 )
 
 // printJSON writes value on one line.
@@ -54,16 +55,11 @@ func columns(rows [][]string) string {
 	var table strings.Builder
 	for _, row := range rows {
 		for i, cell := range row[:len(row)-1] {
-			table.WriteString(pad(cell, widths[i]+2))
+			table.WriteString(theme.Pad(cell, widths[i]+2))
 		}
 		table.WriteString(row[len(row)-1] + "\n")
 	}
 	return table.String()
-}
-
-// pad is %-*s for text that may hold wide characters.
-func pad(text string, width int) string {
-	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
 }
 
 // headings are a table's first row, in the user's language.

@@ -32,12 +32,8 @@ type question struct {
 	speech []int16
 }
 
-// readQuestion runs aside, because a read of standard input cannot be cancelled.
 func readQuestion(ctx context.Context, words []string, wav string) (question, error) {
-	var asked question
-	failed := make(chan error, 1)
-	go func() {
-		var err error
+	return unlessCancelled(ctx, func() (asked question, err error) {
 		switch {
 		case wav != "" && len(words) > 0:
 			err = wrongCallf("give either TEXT or --audio")
@@ -49,14 +45,8 @@ func readQuestion(ctx context.Context, words []string, wav string) (question, er
 				asked.text, err = readText(words)
 			}
 		}
-		failed <- err
-	}()
-	select {
-	case err := <-failed:
 		return asked, err
-	case <-ctx.Done():
-		return question{}, ctx.Err()
-	}
+	})
 }
 
 // readFiles shows what @pane and its like hold, and in a terminal asks before it goes on.

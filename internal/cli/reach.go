@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/access"
@@ -23,6 +26,39 @@ const (
 func reach(settings *config.Config, url string) (*client.Gateway, error) {
 	found, err := findRoute(settings, url)
 	return found.gateway, err
+}
+
+// gatewayFlags are those of every command that only calls a gateway's routes.
+type gatewayFlags struct {
+	json bool
+	url  string
+}
+
+func newGatewayFlags(flags *pflag.FlagSet) *gatewayFlags {
+	var f gatewayFlags
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.StringVar(&f.url, "url", "", urlHelp)
+	return &f
+}
+
+func (f *gatewayFlags) open() (*config.Config, *client.Gateway, error) {
+	settings, err := openConfig()
+	if err != nil {
+		return nil, nil, err
+	}
+	gateway, err := reach(settings, f.url)
+	return settings, gateway, err
+}
+
+// with runs an action that needs the gateway.
+func (f *gatewayFlags) with(run func(context.Context, *client.Gateway, []string) error) action {
+	return func(ctx context.Context, operands []string) error {
+		_, gateway, err := f.open()
+		if err != nil {
+			return err
+		}
+		return run(ctx, gateway, operands)
+	}
 }
 
 // A route is a gateway, and what can be known of it before it is asked.

@@ -14,6 +14,7 @@ import (
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
+	"qwenaudio/tui/theme"
 )
 
 func scheduleCommands() []command {
@@ -78,7 +79,7 @@ func scheduleListCommand(flags *pflag.FlagSet) action {
 			})
 		}
 		if beat := list.Heartbeat; beat != nil {
-			rows = append(rows, []string{"-", describeTime(time.UnixMilli(beat.At)), beat.Every, lang.Text(api.KindHeartbeat), cmp.Or(lang.Text(beat.Problem), withTilde(beat.File))})
+			rows = append(rows, []string{"-", describeTime(time.UnixMilli(beat.At)), beat.Every, lang.Text(api.KindHeartbeat), cmp.Or(lang.Text(beat.Problem), theme.Path(beat.File))})
 		}
 		return printTable(os.Stdout, rows)
 	})
@@ -113,7 +114,7 @@ func scheduleAddCommand(flags *pflag.FlagSet) action {
 		if err == nil && !c.asJSON {
 			fmt.Fprintln(os.Stderr, describePlan(task))
 		}
-		return c.confirm(task, err, "%d")
+		return c.report(task, err, "%d")
 	})
 }
 
@@ -121,7 +122,7 @@ func scheduleResumeCommand(flags *pflag.FlagSet) action {
 	return taskCommand(flags, 1, 1, func(ctx context.Context, c taskCall) error {
 		task, err := c.ActOnTask(ctx, c.operands[0], api.ResumeSchedule)
 		if err != nil || c.asJSON {
-			return c.confirm(task, err, "")
+			return c.report(task, err, "")
 		}
 		_, err = fmt.Println(lang.Sprintf("Schedule %d is next due %s.", task.Number, describeDue(*task.Schedule)))
 		return err
@@ -140,7 +141,7 @@ func scheduleRunCommand(flags *pflag.FlagSet) action {
 		if err == nil && (*wait || task.Status == api.StatusFailed) {
 			return c.await(ctx, []string{task.ID})
 		}
-		return c.confirm(task, err, "%d")
+		return c.report(task, err, "%d")
 	})
 }
 
@@ -155,6 +156,6 @@ func scheduleCancelCommand(flags *pflag.FlagSet) action {
 			return fmt.Errorf("task %d is %s, not scheduled", detail.Task.Number, detail.Task.Status)
 		}
 		task, err := c.CancelTask(ctx, detail.Task.ID)
-		return c.confirm(task, err, "Schedule %d is cancelled.")
+		return c.report(task, err, "Schedule %d is cancelled.")
 	})
 }

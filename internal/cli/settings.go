@@ -2,13 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"log/slog"
 
 	"github.com/spf13/pflag"
 
 	"qwenaudio/config"
-	"qwenaudio/internal/logging"
 	"qwenaudio/internal/models"
 	"qwenaudio/tui"
 )
@@ -63,20 +60,6 @@ func openConfig() (*config.Config, error) {
 	return settings, settings.CreateFiles()
 }
 
-func newLog(component string, values config.Values, console io.Writer) *slog.Logger {
-	options := logging.Options{
-		Level: values.Get(config.LogLevel), MaxBytes: values.Int(config.LogMaxBytes), MaxFiles: values.Int(config.LogMaxFiles),
-		Secrets: values.Secrets(),
-	}
-	if values.On(config.LogFile) {
-		options.Dir = values.Get(config.LogDir)
-	}
-	if values.On(config.LogConsole) {
-		options.Console = console
-	}
-	return logging.New(component, options)
-}
-
 // settingFlags are options that stand for settings.
 type settingFlags []*config.Flag
 
@@ -100,4 +83,13 @@ func (f settingFlags) apply(settings *config.Config) error {
 		return wrongCall{err}
 	}
 	return nil
+}
+
+// validConfig refuses bad settings, since they may hide where the files are. It creates nothing.
+func validConfig() (*config.Config, error) {
+	settings, err := readConfig()
+	if err != nil {
+		return nil, err
+	}
+	return settings, settings.Err()
 }

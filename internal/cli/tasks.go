@@ -44,8 +44,7 @@ const anyNumber = 1 << 30
 
 // taskCommand adds the flags that all of them have, and checks the number of operands.
 func taskCommand(flags *pflag.FlagSet, least, most int, run func(context.Context, taskCall) error) action {
-	asJSON := flags.Bool("json", false, "print JSON")
-	url := flags.String("url", "", urlHelp)
+	f := newGatewayFlags(flags)
 	return func(ctx context.Context, operands []string) error {
 		switch {
 		case len(operands) < least || least > 0 && slices.Contains([]string{"", ".", ".."}, operands[0]):
@@ -53,20 +52,16 @@ func taskCommand(flags *pflag.FlagSet, least, most int, run func(context.Context
 		case len(operands) > most:
 			return wrongCallf("`qwenaudio %s` takes one task", flags.Name())
 		}
-		settings, err := openConfig()
+		_, gateway, err := f.open()
 		if err != nil {
 			return err
 		}
-		gateway, err := reach(settings, *url)
-		if err != nil {
-			return err
-		}
-		return run(ctx, taskCall{gateway, operands, *asJSON})
+		return run(ctx, taskCall{gateway, operands, f.json})
 	}
 }
 
-// confirm prints the task, or a sentence that has its number.
-func (c taskCall) confirm(task api.Task, err error, sentence string) error {
+// report prints the task, or a sentence that has its number.
+func (c taskCall) report(task api.Task, err error, sentence string) error {
 	switch {
 	case err != nil:
 		return err
@@ -81,7 +76,7 @@ func taskActionCommand(what api.TaskAction, sentence string) func(*pflag.FlagSet
 	return func(flags *pflag.FlagSet) action {
 		return taskCommand(flags, 1, 1, func(ctx context.Context, c taskCall) error {
 			task, err := c.ActOnTask(ctx, c.operands[0], what)
-			return c.confirm(task, err, sentence)
+			return c.report(task, err, sentence)
 		})
 	}
 }
@@ -92,7 +87,7 @@ func tasksUndoCommand(flags *pflag.FlagSet) action {
 		if err == nil && task.Undone() {
 			complain(fmt.Sprintf("reverted %s, with any edits of your own from while it ran: `qwenaudio tasks redo %d` brings it all back", describeChanges(*task.Changes), task.Number))
 		}
-		return c.confirm(task, err, "Task %d is undone.")
+		return c.report(task, err, "Task %d is undone.")
 	})
 }
 
@@ -102,6 +97,6 @@ func tasksCancelCommand(flags *pflag.FlagSet) action {
 		if err == nil && task.Changes != nil && task.Changes.Files > 0 {
 			complain(fmt.Sprintf("it had changed %s: `qwenaudio tasks undo %d` takes that back", describeChanges(*task.Changes), task.Number))
 		}
-		return c.confirm(task, err, "Task %d is cancelled.")
+		return c.report(task, err, "Task %d is cancelled.")
 	})
 }

@@ -81,5 +81,5 @@ func (c taskCall) started(ctx context.Context, task api.Task, wait bool) error {
 	if wait {
 		return c.await(ctx, []string{task.ID})
 	}
-	return c.confirm(task, nil, "%d")
+	return c.report(task, nil, "%d")
 }

@@ -17,6 +17,7 @@ import (
 	"qwenaudio/internal/plain"
 	"qwenaudio/session/tools/external"
 	"qwenaudio/session/tools/external/toolfile"
+	"qwenaudio/tui/theme"
 )
 
 const (
@@ -138,7 +139,7 @@ func (l serverListing) print(whole bool) {
 	}
 	for _, tool := range shown {
 		about, _, _ := strings.Cut(cmp.Or(lang.Text(tool.Problem), tool.Description), "\n")
-		fmt.Printf("  %-*s  %s  %s\n", width, plain.Line(tool.Name), pad(lang.Text(toolState(tool)), 14), plain.Clip(plain.Line(about), 60))
+		fmt.Printf("  %-*s  %s  %s\n", width, plain.Line(tool.Name), theme.Pad(lang.Text(toolState(tool)), 14), plain.Clip(plain.Line(about), 60))
 	}
 }
 

@@ -5,17 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"maps"
-	"net/http"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"qwenaudio/audio/portaudio"
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/client"
@@ -103,7 +99,7 @@ func (s screen) restarted(ctx context.Context, restart tui.Restart) (screen, err
 // stopIfIdle allows the gateway a moment to notice that we have left it. It ends nobody's task or conversation.
 func stopIfIdle(ctx context.Context, gateway *client.Gateway) (err error) {
 	for range 20 {
-		if err = gateway.Stop(ctx, true); client.Status(err) != http.StatusConflict {
+		if err = gateway.Stop(ctx, true); !inUse(err) {
 			break
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -174,24 +170,3 @@ func screenOptions(c connection, settings *config.Config, home screenHome, log *
 	}
 	return options
 }
-
-// divertStderr sends what sound libraries write to the log instead of the screen. A crash is still reported there.
-func divertStderr(log *slog.Logger) (restore func(), err error) {
-	output, input, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer input.Close()
-	original, undo, err := portaudio.RedirectStderr(input)
-	if err != nil {
-		return nil, err
-	}
-	_ = debug.SetCrashOutput(original, debug.CrashOptions{})
-	go io.Copy(logging.Lines(log, "native.output"), output) //nolint:errcheck // ends with the pipe
-	return func() {
-		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
-		undo()
-	}, nil
-}
-
-func withTilde(path string) string { return theme.Path(path) }

@@ -12,6 +12,7 @@ import (
 	"qwenaudio/internal/models"
 	"qwenaudio/internal/plain"
 	"qwenaudio/internal/uninstall"
+	"qwenaudio/tui/theme"
 )
 
 func uninstallCommand(flags *pflag.FlagSet) action {
@@ -45,7 +46,7 @@ func printUninstall(plan uninstall.Plan, dryRun bool) error {
 	var rows [][]string
 	var total int64
 	for _, item := range plan.Removed {
-		rows = append(rows, []string{"", models.FormatSize(item.Size), withTilde(item.Path)})
+		rows = append(rows, []string{"", models.FormatSize(item.Size), theme.Path(item.Path)})
 		total += item.Size
 	}
 	switch {
@@ -63,7 +64,7 @@ func printUninstall(plan uninstall.Plan, dryRun bool) error {
 		lang.Printf("\nYour own files are kept:\n")
 	}
 	for _, path := range plan.Kept {
-		fmt.Println("  " + plain.Line(withTilde(path)))
+		fmt.Println("  " + plain.Line(theme.Path(path)))
 	}
 	lang.Printf("\nTo remove the program itself, run: %s\n", plain.Line(plan.RemoveProgram))
 	return nil

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -30,7 +29,7 @@ func (s *Store) Belongings() []string {
 		ours = append(ours, s.holdingOnly("ollama/models", `/(blobs|manifests|ollama-.*)$`)...)
 	}
 	ours = append(ours, filepath.Join(string(s.llms()), "home", ".ollama"))
-	if last, _ := os.ReadFile(s.currentFile()); last != nil && CheckSet(strings.TrimSpace(string(last))) == nil {
+	if CheckSet(s.lastPulled()) == nil {
 		ours = append(ours, s.currentFile())
 	}
 	if info, err := os.Stat(s.lockFile()); err == nil && info.Mode().IsRegular() && info.Size() == 0 {

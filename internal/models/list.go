@@ -47,8 +47,7 @@ func (s *Store) List(c Choice) Listing {
 	}
 	order := []Kind{Recognizer, LLM, Voice, VAD, TurnModel, Embedder}
 	slices.SortStableFunc(list.Parts, func(a, b Part) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
-	sherpa, espeak, server := s.engines()
-	for _, e := range []engines.Engine{sherpa, espeak, server} {
+	for _, e := range s.allEngines() {
 		list.Parts = append(list.Parts, describeEngine(e, inUse))
 	}
 	return list

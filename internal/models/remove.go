@@ -49,8 +49,7 @@ func (s *Store) Remove(ctx context.Context, name string, c Choice) (Removal, err
 }
 
 func (s *Store) engineNamed(name string) (engines.Engine, bool) {
-	sherpa, espeak, server := s.engines()
-	for _, e := range []engines.Engine{sherpa, espeak, server} {
+	for _, e := range s.allEngines() {
 		if e.Name == name {
 			return e, true
 		}
@@ -77,7 +76,7 @@ func (s *Store) removeSet(base set, c Choice, removal *Removal) error {
 			removal.Kept = append(removal.Kept, m.Name)
 		}
 	}
-	if last, _ := os.ReadFile(s.currentFile()); strings.TrimSpace(string(last)) == base.Name {
+	if s.lastPulled() == base.Name {
 		err = errors.Join(err, os.Remove(s.currentFile()))
 	}
 	return err

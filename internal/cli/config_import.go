@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -18,77 +16,9 @@ import (
 	"qwenaudio/internal/client"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
-	"qwenaudio/internal/safefile"
 	"qwenaudio/internal/transfer"
+	"qwenaudio/tui/theme"
 )
-
-func choiceFlags(flags *pflag.FlagSet) *transfer.Choice {
-	var choice transfer.Choice
-	flags.StringSliceVar(&choice.Only, "only", nil, "take only these `PARTS`: "+strings.Join(transfer.SectionNames(), ", ")+", or SECTION/ID")
-	flags.StringSliceVar(&choice.Skip, "skip", nil, "leave these `PARTS` out")
-	return &choice
-}
-
-// soundConfig refuses bad settings, since they may hide where the files are. It creates nothing.
-func soundConfig() (*config.Config, error) {
-	settings, err := readConfig()
-	if err != nil {
-		return nil, err
-	}
-	return settings, settings.Err()
-}
-
-func configExportCommand(flags *pflag.FlagSet) action {
-	choice := choiceFlags(flags)
-	force := flags.Bool("force", false, "replace FILE if it is there")
-	asJSON := flags.Bool("json", false, "with a FILE, print its path and what was left out as JSON")
-	return func(_ context.Context, operands []string) error {
-		if len(operands) > 1 {
-			return wrongCallf("name one file, or none for standard output")
-		}
-		if err := choice.Check(); err != nil {
-			return wrongCall{err}
-		}
-		settings, err := soundConfig()
-		if err != nil {
-			return err
-		}
-		file, notes, err := transfer.Export(settings, *choice)
-		if complain(strings.Join(notes, "\n")); err != nil {
-			return err
-		}
-		content, err := file.Encode()
-		path := strings.Join(operands, "")
-		switch {
-		case err != nil:
-		case cmp.Or(path, "-") == "-" && isTerminal(os.Stdout):
-			_, err = fmt.Print(plain.Text(string(content)))
-		case cmp.Or(path, "-") == "-":
-			_, err = os.Stdout.Write(content)
-		default:
-			if err = saveExport(path, content, *force); err == nil && *asJSON {
-				err = printJSON(exportReport{path, append([]string{}, notes...)})
-			}
-		}
-		return err
-	}
-}
-
-type exportReport struct {
-	File  string   `json:"file"`
-	Notes []string `json:"notes"`
-}
-
-func saveExport(path string, content []byte, force bool) error {
-	if force {
-		return safefile.Replace(path, content)
-	}
-	err := safefile.Create(path, content)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is there already: --force replaces it", path)
-	}
-	return err
-}
 
 type importReport struct {
 	Changes []transfer.Change `json:"changes"`
@@ -155,7 +85,7 @@ func readExport(path string) (transfer.File, error) {
 }
 
 func (r importRun) prepare(ctx context.Context) (*config.Config, transfer.Plan, error) {
-	settings, err := soundConfig()
+	settings, err := validConfig()
 	if err != nil {
 		return nil, transfer.Plan{}, err
 	}
@@ -215,9 +145,9 @@ func localKeeper(ctx context.Context, settings *config.Config) keeper {
 // printPreview puts the alerts last, next to the question, where no long diff can push them off the screen.
 func printPreview(changes []transfer.Change) {
 	var alerts []string
-	alertLine := func(kind, text string) string { return "! " + pad(lang.Text(kind), 10) + "  " + plain.Line(text) }
+	alertLine := func(kind, text string) string { return "! " + theme.Pad(lang.Text(kind), 10) + "  " + plain.Line(text) }
 	for _, change := range changes {
-		fmt.Printf("%s  %s\n", pad(lang.Text(change.Action), 9), plain.Line(change.Item))
+		fmt.Printf("%s  %s\n", theme.Pad(lang.Text(change.Action), 9), plain.Line(change.Item))
 		for _, detail := range change.Details {
 			if strings.IndexAny(detail, "+- ") != 0 { // a diff's lines are the file's own
 				detail = lang.Text(detail)
