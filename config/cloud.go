@@ -70,3 +70,14 @@ func (v Values) WithProvider(provider string) Values {
 	changed[Provider.Name] = provider
 	return changed
 }
+
+// DashScopeHost serves the region's keys.
+func (v Values) DashScopeHost() string {
+	if v.Get(DashScopeRegion) == DashScopeRegion.Default {
+		return "dashscope.aliyuncs.com"
+	}
+	return "dashscope-intl.aliyuncs.com"
+}
+
+// DashScopeText is the region's OpenAI-compatible endpoint.
+func (v Values) DashScopeText() string { return "https://" + v.DashScopeHost() + "/compatible-mode/v1" }

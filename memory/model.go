@@ -18,12 +18,8 @@ type Model func(ctx context.Context, instructions, text string) (string, error)
 
 // Endpoint is the text model that the settings name for memory, if they name one other than the local voice's.
 func Endpoint(settings config.Values) (_ llm.Endpoint, ok bool) {
-	usual := "https://dashscope.aliyuncs.com/compatible-mode/v1"
-	if settings.Get(config.DashScopeRegion) != config.DashScopeRegion.Default {
-		usual = "https://dashscope-intl.aliyuncs.com/compatible-mode/v1"
-	}
 	endpoint := llm.Endpoint{
-		BaseURL: cmp.Or(settings.Get(config.MemoryBaseURL), usual), APIKey: settings.Get(config.MemoryKey),
+		BaseURL: cmp.Or(settings.Get(config.MemoryBaseURL), settings.DashScopeText()), APIKey: settings.Get(config.MemoryKey),
 		Model: settings.Get(config.MemoryModel), Network: settings.Network(),
 	}
 	if !isDashScope(endpoint.BaseURL) {

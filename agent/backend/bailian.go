@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -31,13 +32,7 @@ func (a Agent) suitsBailian() bool {
 func (a Agent) bailianModel() string { return strings.TrimPrefix(a.Model, bailian+"/") }
 
 func (a Agent) bailianURL() string {
-	switch settings := a.world.Settings; {
-	case settings.Get(config.BailianURL) != "":
-		return settings.Get(config.BailianURL)
-	case settings.Get(config.DashScopeRegion) != config.DashScopeRegion.Default:
-		return "https://dashscope-intl.aliyuncs.com/compatible-mode/v1"
-	}
-	return "https://dashscope.aliyuncs.com/compatible-mode/v1"
+	return cmp.Or(a.world.Settings.Get(config.BailianURL), a.world.Settings.DashScopeText())
 }
 
 // ownFiles are the variables that lead a provisioned agent to our files, and away from the user's.

@@ -26,9 +26,7 @@ func Remote(address, token string) (*Gateway, error) {
 	if !access.Confidential(parsed) {
 		return nil, fmt.Errorf("%s is another machine, so its URL must use https: put a TLS proxy before it, or use `qwenaudio ssh`", parsed.Hostname())
 	}
-	direct := *transport.Client()
-	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	gateway := &Gateway{Place: parsed.Host + parsed.Path, origin: address, http: &direct, limit: remoteLimit}
+	gateway := &Gateway{Place: parsed.Host + parsed.Path, origin: address, http: transport.WithoutRedirects(transport.Client()), limit: remoteLimit}
 	if token != "" {
 		gateway.header = http.Header{"Authorization": {"Bearer " + token}}
 	}

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -37,8 +36,8 @@ func (g *gateway) openRecall() *recallFeature {
 func (f *recallFeature) tools(_ context.Context, w world) tools.Set {
 	f.rebuild()
 	var sentTo string
-	if address, err := url.Parse(w.settings.Get(config.EmbeddingURL)); err == nil && f.embedder(w) != nil && !transport.IsLoopback(address.Hostname()) {
-		sentTo = address.Hostname()
+	if f.embedder(w) != nil {
+		sentTo = transport.OtherMachine(w.settings.Get(config.EmbeddingURL))
 	}
 	return tools.Set{recollect.Tool(w.zone, sentTo, func(ctx context.Context, query recall.Query) (api.Recollections, error) {
 		return f.search(ctx, w, query)

@@ -48,10 +48,7 @@ func ConnectHTTP(ctx context.Context, network transport.Network, address string,
 	return Connect(ctx, &mcp.StreamableClientTransport{
 		Endpoint:             address,
 		DisableStandaloneSSE: true,
-		HTTPClient: &http.Client{
-			Transport:     withHeader{network.Client().Transport, header},
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		HTTPClient:           transport.WithoutRedirects(&http.Client{Transport: withHeader{network.Client().Transport, header}}),
 	})
 }
 

@@ -56,6 +56,14 @@ func (n Network) Client() *http.Client {
 	return client.(*http.Client)
 }
 
+// WithoutRedirects is a copy of client for requests that carry a key, which a redirect
+// would take to an address that the user did not choose.
+func WithoutRedirects(client *http.Client) *http.Client {
+	direct := *client
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &direct
+}
+
 // AddCertificates adds those of a PEM file to roots.
 func AddCertificates(roots *x509.CertPool, path string) error {
 	content, err := os.ReadFile(path)
@@ -68,4 +76,12 @@ func AddCertificates(roots *x509.CertPool, path string) error {
 // IsLoopback reports whether a URL's host name means this machine.
 func IsLoopback(host string) bool {
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+// OtherMachine is the host of a URL, or empty if that is this machine.
+func OtherMachine(address string) string {
+	if parsed, err := url.Parse(address); err == nil && !IsLoopback(parsed.Hostname()) {
+		return parsed.Hostname()
+	}
+	return ""
 }

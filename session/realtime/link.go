@@ -1,16 +1,16 @@
 package realtime
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/coder/websocket"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
+	"qwenaudio/internal/transport"
 	"qwenaudio/session"
 )
 
@@ -62,12 +62,10 @@ type link struct {
 }
 
 func dial(ctx context.Context, s *service, waits patience) (*link, error) {
-	client := *s.network.Client()
-	// A redirect would take the key to an address that the user did not choose.
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := transport.WithoutRedirects(s.network.Client())
 	ctx, cancel := context.WithTimeout(ctx, waits.connect)
 	defer cancel()
-	socket, answer, err := websocket.Dial(ctx, s.address.String(), &websocket.DialOptions{HTTPClient: &client, HTTPHeader: s.header}) //nolint:bodyclose // Dial closes it
+	socket, answer, err := websocket.Dial(ctx, s.address.String(), &websocket.DialOptions{HTTPClient: client, HTTPHeader: s.header}) //nolint:bodyclose // Dial closes it
 	if err != nil {
 		return nil, s.dialFault(answer, err)
 	}
@@ -102,16 +100,14 @@ func (l *link) read() {
 
 // send reports no failure. One ends the connection, and the reader learns the better reason.
 func (l *link) send(frame clientFrame) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(frame) != nil {
+	data, err := plain.JSON(frame)
+	if err != nil {
 		l.close()
 		return
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, l.patience.write)
 	defer cancel()
-	_ = l.socket.Write(ctx, websocket.MessageText, bytes.TrimSpace(data.Bytes()))
+	_ = l.socket.Write(ctx, websocket.MessageText, data)
 }
 
 // await takes frames until done holds.

@@ -109,11 +109,9 @@ func isDashScopeKey(key string) bool {
 }
 
 func dashScopeURL(settings config.Values) string {
-	region, host := settings.Get(config.DashScopeRegion), "dashscope.aliyuncs.com"
+	host := settings.DashScopeHost()
 	if workspace := settings.Get(config.DashScopeWorkspace); workspace != "" {
-		host = fmt.Sprintf("%s.%s.maas.aliyuncs.com", workspace, region)
-	} else if region != config.DashScopeRegion.Default {
-		host = "dashscope-intl.aliyuncs.com"
+		host = fmt.Sprintf("%s.%s.maas.aliyuncs.com", workspace, settings.Get(config.DashScopeRegion))
 	}
 	return "wss://" + host + "/api-ws/v1/realtime"
 }

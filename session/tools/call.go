@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"qwenaudio/internal/api"
@@ -53,13 +52,4 @@ func NewCall(arguments string) Call {
 func Arguments[T any](call Call) (arguments T) {
 	_ = json.Unmarshal(call.Arguments, &arguments)
 	return arguments
-}
-
-// encode leaves <, > and & as they are, since escapes cost tokens.
-func encode(value any) (string, error) {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return strings.TrimSuffix(encoded.String(), "\n"), err
 }

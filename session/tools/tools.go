@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/plain"
 )
 
 // Limits of one call, unless its tool has its own.
@@ -77,14 +78,14 @@ func (t Tool) Do(ctx context.Context, call Call) Result {
 	if err != nil {
 		return Failure(err)
 	}
-	encoded, err := encode(value)
+	encoded, err := plain.JSON(value)
 	if limit := cmp.Or(t.MaxResultBytes, UsualMaxResult); len(encoded) > limit {
 		err = Errorf("tool_result_too_large", "The result is over the limit of %d bytes.", limit)
 	}
 	if err != nil {
 		return Failure(err)
 	}
-	return Result{JSON: encoded}
+	return Result{JSON: string(encoded)}
 }
 
 // An Error is a failure with a code for the model.
@@ -119,6 +120,6 @@ func Failure(err error) Result {
 			Retryable bool   `json:"retryable"`
 		}{"failed", true, failure.Code, failure.Message, failure.Retryable}
 	}
-	encoded, _ := encode(body) // results are plain structs
-	return Result{JSON: encoded, Problem: cmp.Or(failure.Message, failure.Code)}
+	encoded, _ := plain.JSON(body) // results are plain structs
+	return Result{JSON: string(encoded), Problem: cmp.Or(failure.Message, failure.Code)}
 }

@@ -12,6 +12,7 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/channel"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/transport"
 )
 
 // Name is the channel's, in health and in the names of its file and conversations.
@@ -19,7 +20,7 @@ const Name = "matrix"
 
 // A Client is one account on a homeserver. Only one goroutine may Receive.
 type Client struct {
-	http              http.Client
+	http              *http.Client
 	homeserver, token string
 	user              string
 	senders           []string
@@ -40,7 +41,7 @@ func New(settings config.Values) (*Client, error) {
 		}
 	}
 	c := &Client{
-		http: *settings.Network().Client(), homeserver: settings.Get(config.MatrixHomeserver), token: settings.Get(config.MatrixToken),
+		http: transport.WithoutRedirects(settings.Network().Client()), homeserver: settings.Get(config.MatrixHomeserver), token: settings.Get(config.MatrixToken),
 		user: settings.Get(config.MatrixUser), senders: settings.MatrixSenders(), invited: map[string]bool{},
 	}
 	if len(c.senders) == 0 {
@@ -52,8 +53,6 @@ func New(settings config.Values) (*Client, error) {
 	if prefix := plain.Line(settings.Get(config.MatrixPrefix)); prefix != "" {
 		c.prefix = plain.Clip(prefix, 100) + " "
 	}
-	// A redirect could lead the token to plain HTTP.
-	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return c, nil
 }
 

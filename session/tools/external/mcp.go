@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"qwenaudio/internal/mcpclient"
+	"qwenaudio/internal/transport"
 )
 
 const (
@@ -36,7 +37,7 @@ func (t target) dialMCP(ctx context.Context, lost func(error)) (link, []Offer, e
 		l.session, err = mcpclient.Connect(ctx, l.process.transport)
 	}
 	if err == nil {
-		offers, err = l.list(ctx, otherMachine(t.endpoint.URL))
+		offers, err = l.list(ctx, transport.OtherMachine(t.endpoint.URL))
 	}
 	if err != nil {
 		if ctx.Err() != nil {

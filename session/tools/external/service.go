@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"qwenaudio/internal/mcpclient"
+	"qwenaudio/internal/transport"
 	"qwenaudio/session/tools"
 	"qwenaudio/session/tools/external/openapi"
 )
@@ -44,7 +45,7 @@ func (t target) openService() (link, []Offer, error) {
 	}
 	var offers []Offer
 	for _, o := range api.Operations {
-		offer := Offer{Name: o.ID, Description: o.Description, Schema: o.Schema, Writes: o.Writes(), SentTo: otherMachine(s.base), Problem: o.Problem}
+		offer := Offer{Name: o.ID, Description: o.Description, Schema: o.Schema, Writes: o.Writes(), SentTo: transport.OtherMachine(s.base), Problem: o.Problem}
 		for _, name := range o.Headers {
 			if s.header.Get(name) == "" {
 				offer.Problem = fmt.Sprintf(`it needs the header %s in "headers"`, name)

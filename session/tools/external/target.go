@@ -75,14 +75,6 @@ func (t target) dial(ctx context.Context, lost func(error)) (link, []Offer, erro
 	return t.dialMCP(ctx, lost)
 }
 
-// otherMachine is the host of an address, unless that is this machine.
-func otherMachine(address string) string {
-	if parsed, err := url.Parse(address); err == nil && !transport.IsLoopback(parsed.Hostname()) {
-		return parsed.Hostname()
-	}
-	return ""
-}
-
 // withoutURL drops the address that net/http quotes, since its path or query may hold a key.
 func withoutURL(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {

@@ -52,13 +52,10 @@ func (a arguments) shown() string {
 	return shown.String()
 }
 
-// encode is for plain data, and leaves <, > and & readable.
+// encode is for values that cannot fail to.
 func encode(value any) []byte {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(encoded.Bytes())
+	encoded, _ := plain.JSON(value)
+	return encoded
 }
 
 // A result is a server's answer, as the model gets it.

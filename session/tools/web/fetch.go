@@ -14,6 +14,7 @@ import (
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
+	"qwenaudio/internal/transport"
 	"qwenaudio/session/tools"
 )
 
@@ -63,7 +64,7 @@ func (f fetcher) tool() tools.Tool {
 			if err != nil {
 				return "", ""
 			}
-			return address.String(), otherMachine(address)
+			return address.String(), plain.Line(transport.OtherMachine(address.String()))
 		},
 	}
 }

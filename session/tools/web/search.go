@@ -63,7 +63,7 @@ func (s searcher) tool() tools.Tool {
 		Run:     s.run,
 		Show: func(call tools.Call) (string, string) {
 			query, _ := searchArguments(call)
-			return query, otherMachine(s.endpoint())
+			return query, transport.OtherMachine(s.URL)
 		},
 	}
 }

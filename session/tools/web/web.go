@@ -4,7 +4,6 @@ package web
 import (
 	"errors"
 	"net"
-	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -12,7 +11,6 @@ import (
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
-	"qwenaudio/internal/transport"
 	"qwenaudio/session/tools"
 )
 
@@ -43,14 +41,6 @@ func Tools(settings config.Values) tools.Set {
 type mark struct {
 	CitationID string `json:"citation_id"`
 	Number     int    `json:"number"`
-}
-
-// otherMachine is an address's host, or empty if that is this machine.
-func otherMachine(address *url.URL) string {
-	if transport.IsLoopback(address.Hostname()) {
-		return ""
-	}
-	return plain.Line(address.Hostname())
 }
 
 // fit cuts text that has been through plain.Text so that, as JSON, it takes about room bytes at most.

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"qwenaudio/internal/plain"
 	"qwenaudio/internal/textfile"
 )
 
@@ -29,11 +30,8 @@ func (f File) entry(endpoint Endpoint) json.RawMessage {
 	default:
 		written.Transport, written.Tools = &typedEndpoint{"stdio", endpoint}, map[string]Policy{}
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(written) // plain strings always encode
-	return bytes.TrimSpace(encoded.Bytes())
+	encoded, _ := plain.JSON(written) // plain strings always encode
+	return encoded
 }
 
 // Add writes a new server, with none of its tools on.

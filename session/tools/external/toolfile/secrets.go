@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"qwenaudio/internal/plain"
 )
 
 // minSecret spares values such as "1" and "true", which would blank innocent text.
@@ -75,7 +77,8 @@ func findSecrets(e Endpoint, variables map[string]string) (secrets Secrets) {
 func (s *Secrets) add(value string) {
 	escaped, _ := json.Marshal(value)
 	quoted := string(escaped[1 : len(escaped)-1])
-	lightlyQuoted := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(quoted)
+	readable, _ := plain.JSON(value)
+	lightlyQuoted := string(readable[1 : len(readable)-1])
 	for _, spelling := range []string{value, quoted, lightlyQuoted, strings.ReplaceAll(lightlyQuoted, "/", `\/`), url.QueryEscape(value)} {
 		if len(value) >= minSecret && !slices.Contains(*s, spelling) {
 			*s = append(*s, spelling)
