@@ -73,7 +73,7 @@ func (m *Manager) Add(request Request) (api.Task, error) {
 		}
 	}
 	m.tell(r, api.TaskAccepted)
-	m.schedule()
+	m.dispatch()
 	return m.show(r), nil
 }
 
@@ -92,9 +92,11 @@ func (m *Manager) keep(r *record) error {
 	return m.save(r)
 }
 
+func newID() string { return "work_" + uuid.NewString() }
+
 func (m *Manager) newRecord(request Request) *record {
 	return &record{stored: []byte(blankRecord), Origin: string(git.Find(resolved(request.Directory))), Task: api.Task{
-		ID: "work_" + uuid.NewString(), Number: m.next, Kind: "work", Status: api.StatusQueued, NotificationStatus: api.NotificationNone,
+		ID: newID(), Number: m.next, Kind: "work", Status: api.StatusQueued, NotificationStatus: api.NotificationNone,
 		Objective: request.Objective, Words: cmp.Or(request.Words, request.Objective), SessionID: request.SessionID, TurnID: request.TurnID,
 		ReadOnly: request.ReadOnly, CreatedAt: time.Now().UnixMilli(),
 	}}
@@ -136,15 +138,6 @@ func (m *Manager) draft(request Request) (*record, error) {
 	}
 	r.job = newJob(m.ctx, request.World, chosen, newBrief(request, r))
 	return r, nil
-}
-
-// giveWorktree names the directory, which is made when the task starts.
-func (m *Manager) giveWorktree(r *record) error {
-	if !r.InGit {
-		return fail(ErrRequest, "%s is not a git project, so it can have no worktree", r.Project)
-	}
-	r.Worktree = filepath.Join(resolved(filepath.Dir(m.store.dir)), filepath.Base(m.store.dir), "worktrees", fmt.Sprint(filepath.Base(r.Project), "-", r.Number))
-	return nil
 }
 
 // retry asks for a finished task again, as a new one.

@@ -1,10 +1,7 @@
 package agent
 
 import (
-	"cmp"
 	"errors"
-	"os"
-	"slices"
 
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
@@ -82,39 +79,4 @@ func (r *record) diff() string {
 	}
 	diff, _ := git.Project(r.Project).Diff(r.Before, r.After, maxDiffBytes)
 	return diff
-}
-
-// makeWorktree copies the project as it is, less what a running task has done so far.
-func (run *runner) makeWorktree() error {
-	project, indexFile := git.Project(run.task.Project), run.m.store.file(run.task.ID, indexSuffix)
-	now, err := project.Begin(indexFile, run.m.ownFiles()...)
-	_ = os.Remove(indexFile)
-	if err != nil {
-		return err
-	}
-	base := now.Tree
-	run.update(func(*record) {
-		for _, other := range run.m.active {
-			if other.tree() == project && !other.ReadOnly {
-				base = cmp.Or(other.Before, base)
-			}
-		}
-	})
-	if err := project.Keep(worktreeRef(run.task.Worktree), base); err != nil {
-		return err
-	}
-	if err := project.AddWorktree(run.task.Worktree, base); err != nil {
-		return err
-	}
-	run.update(func(r *record) {
-		for _, sharer := range run.m.inWorktree(r.Worktree) {
-			sharer.Base = base
-			run.m.commit(sharer, api.TaskUpdated)
-		}
-	})
-	return nil
-}
-
-func (m *Manager) inWorktree(dir string) []*record {
-	return slices.DeleteFunc(slices.Clone(m.records), func(r *record) bool { return r.Worktree != dir })
 }

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"qwenaudio/agent/backend"
 	"qwenaudio/agent/schedule"
+	"qwenaudio/config"
 	"qwenaudio/internal/api"
 )
 
@@ -57,7 +56,7 @@ func (o *round) commit() {
 			m.tell(r, kind)
 		}
 	}
-	m.schedule()
+	m.dispatch()
 }
 
 // ring fires all that is due, oldest first.
@@ -107,7 +106,7 @@ func (o *round) fire(r *record, due time.Time, goesOn bool) *record {
 	m, run, s := o.m, r, *r.Schedule
 	if goesOn {
 		run = &record{stored: []byte(blankRecord), Task: r.Task, Origin: r.Origin, InGit: r.InGit, Subdirectory: r.Subdirectory}
-		run.ID, run.Number, run.TurnID, run.CreatedAt = "work_"+uuid.NewString(), m.next, "", time.Now().UnixMilli()
+		run.ID, run.Number, run.TurnID, run.CreatedAt = newID(), m.next, "", time.Now().UnixMilli()
 		s = api.Schedule{Type: s.Type, Recurrence: api.OneOff, TimeZone: s.TimeZone, Of: r.ID}
 	}
 	s.At, s.Paused = due.UnixMilli(), false
@@ -131,7 +130,7 @@ func (o *round) fire(r *record, due time.Time, goesOn bool) *record {
 		earlier.NotificationStatus = api.NotificationNone
 		o.note(earlier, api.TaskUpdated)
 	}
-	o.note(run, api.TaskFired, api.Type("task."+run.Status))
+	o.note(run, api.TaskFired, run.endEvent())
 	return run
 }
 
@@ -150,7 +149,7 @@ func (m *Manager) enqueue(run, planned *record) error {
 	if err := cmp.Or(m.store.saveWork(run.ID, w), run.miss(), err); err != nil {
 		return err
 	}
-	if chosen.Mode != run.Mode && chosen.Mode == fullMode {
+	if chosen.Mode != run.Mode && chosen.Mode == config.FullMode {
 		return fmt.Errorf("it was scheduled in %s mode, and %s would now ask for nothing: a retry runs it so", run.Mode, run.Agent)
 	}
 	if run.Schedule.Late(time.Now()) {
@@ -160,9 +159,6 @@ func (m *Manager) enqueue(run, planned *record) error {
 	m.active = append(m.active, run)
 	return nil
 }
-
-// fullMode is the permission mode in which an agent asks nothing.
-const fullMode = "full"
 
 // miss marks a scheduled task that is too late to start unasked, and says so.
 func (r *record) miss() error {

@@ -47,7 +47,7 @@ func (m *Manager) Beat(checklist string, client Client) (api.Task, error) {
 		return m.show(r), nil
 	}
 	m.tell(r, api.TaskAccepted)
-	m.schedule()
+	m.dispatch()
 	return m.show(r), nil
 }
 

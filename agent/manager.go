@@ -91,7 +91,7 @@ func Open(ctx context.Context, options Options) *Manager {
 	context.AfterFunc(ctx, func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.schedule()
+		m.dispatch()
 	})
 	return m
 }
@@ -99,7 +99,7 @@ func Open(ctx context.Context, options Options) *Manager {
 // Close follows the end of Open's context. It leaves tasks.json whole.
 func (m *Manager) Close() {
 	m.mu.Lock()
-	m.schedule() // after this, nothing more starts
+	m.dispatch() // after this, nothing more starts
 	m.setAlarm()
 	m.mu.Unlock()
 	m.runners.Wait()

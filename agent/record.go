@@ -151,6 +151,9 @@ func (r *record) end(status api.TaskStatus, at time.Time) {
 	}
 }
 
+// endEvent tells of the status that it ended in.
+func (r *record) endEvent() api.Type { return api.Type("task." + r.Status) }
+
 // shown is the task as clients see it.
 func (r *record) shown() api.Task {
 	task := r.Task

@@ -50,7 +50,7 @@ func (m *Manager) load() {
 	if m.sweep() || changed {
 		m.fold()
 	}
-	m.schedule()
+	m.dispatch()
 }
 
 func (m *Manager) index(r *record) {

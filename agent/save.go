@@ -70,7 +70,7 @@ func (m *Manager) retrySaving(err error, records ...*record) {
 		if err := m.save(); err != nil {
 			m.retrySaving(err)
 		}
-		m.schedule()
+		m.dispatch()
 	})
 }
 

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -9,9 +8,6 @@ import (
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
 )
-
-// worktreeRef keeps the tree that a worktree began as.
-func worktreeRef(dir string) string { return fmt.Sprintf("worktree-%.8x", sha256.Sum256([]byte(dir))) }
 
 // An edit changes files on a task's behalf.
 type edit struct {
@@ -41,7 +37,7 @@ func (m *Manager) edit(name string, e edit) (api.Task, error) {
 	err = e.do(copied)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	defer m.schedule()
+	defer m.dispatch()
 	for _, tree := range trees {
 		delete(m.reserved, tree)
 	}
@@ -147,46 +143,4 @@ func (r *record) markUndone(undone bool) {
 		r.Changes = new(*r.Changes)
 		r.Changes.Undone, r.UndoneAt = undone, time.Now().UnixMilli()
 	}
-}
-
-// closeWorktree removes a task's worktree. With apply, all that was done there first goes into the project.
-func (m *Manager) closeWorktree(name string, apply bool) (api.Task, error) {
-	var leftover error
-	return m.edit(name, edit{
-		check: func(r *record) ([]git.Project, error) {
-			switch {
-			case r.Worktree == "":
-				return nil, fail(ErrState, "task %d has no worktree", r.Number)
-			case apply:
-				return []git.Project{r.tree(), git.Project(r.Project)}, nil
-			}
-			return []git.Project{r.tree()}, nil
-		},
-		do: func(r record) error {
-			project := git.Project(r.Project)
-			if apply && r.Base != "" {
-				now, err := r.tree().Since(r.Base)
-				if err != nil {
-					return fmt.Errorf("nothing was applied: %w", err)
-				}
-				if err := carry(project, r.Base, now, "applied"); err != nil {
-					return err
-				}
-			}
-			leftover = project.RemoveWorktree(r.Worktree)
-			_ = project.Release([]string{worktreeRef(r.Worktree)}) // the project may be gone
-			return nil
-		},
-		done: func(r *record) {
-			if leftover != nil {
-				r.Note = fmt.Sprintf("%s could not be removed: %v", r.Worktree, leftover)
-			}
-			for _, sharer := range m.inWorktree(r.Worktree) {
-				if sharer.Worktree, sharer.Base, sharer.HadWorktree = "", "", true; !apply && sharer.job == nil {
-					sharer.markUndone(true)
-				}
-				m.commit(sharer, api.TaskUpdated)
-			}
-		},
-	})
 }

@@ -40,8 +40,7 @@ func (w World) share(patterns ...string) variables {
 }
 
 func isOurs(name string) bool {
-	speech := config.SpeechToSpeechToken
-	return strings.HasPrefix(name, "QWEN_AUDIO_") || name == speech.Name || slices.Contains(speech.Aliases, name)
+	return strings.HasPrefix(name, "QWEN_AUDIO_") || slices.Contains(config.SpeechToSpeechToken.Names(), name)
 }
 
 func (a Agent) environment() variables {

@@ -49,12 +49,7 @@ func codeOf(err error) string {
 }
 
 // Code is the Node edition's code for an error of this package, such as NOT_INSTALLED.
-func Code(err error) string {
-	if errors.Is(err, ErrNoneChosen) {
-		return "NOT_CONFIGURED"
-	}
-	return cmp.Or(codeOf(err), codeFailed)
-}
+func Code(err error) string { return cmp.Or(codeOf(err), codeFailed) }
 
 // explain words the error of a request. The SDK's own says only "Internal error" for most causes.
 func (p *process) explain(ctx context.Context, method string, err error) error {

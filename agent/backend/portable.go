@@ -5,12 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"qwenaudio/config"
 )
-
-// ProfileFiles maps each profile's name to its file.
-func ProfileFiles(dirs config.Dirs) map[string]string { return profileFiles(World{Dirs: dirs}) }
 
 // Powers are what a profile decides about what runs, where, and how freely. Each is empty if it leaves that to the settings.
 type Powers struct{ Backend, Command, Permissions, Workspace string }

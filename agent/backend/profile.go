@@ -37,8 +37,9 @@ type profile struct {
 	instructions string
 }
 
-func profileFiles(w World) map[string]string {
-	dir := filepath.Join(w.Dirs.Data, "agents")
+// ProfileFiles maps each profile's name to its file.
+func ProfileFiles(dirs config.Dirs) map[string]string {
+	dir := filepath.Join(dirs.Data, "agents")
 	entries, _ := os.ReadDir(dir) // most users have none
 	files := map[string]string{}
 	for _, file := range entries {
@@ -49,7 +50,7 @@ func profileFiles(w World) map[string]string {
 	return files
 }
 
-func profileNames(w World) []string { return slices.Sorted(maps.Keys(profileFiles(w))) }
+func profileNames(w World) []string { return slices.Sorted(maps.Keys(ProfileFiles(w.Dirs))) }
 
 // profileNamed finds a profile or a backend. A profile with a backend's name stands in its place.
 func profileNamed(w World, name string) (profile, error) {
@@ -62,7 +63,7 @@ func profileNamed(w World, name string) (profile, error) {
 	}
 	names := profileNames(w)
 	if at := slices.IndexFunc(names, soundsLike(name)); at >= 0 {
-		path := profileFiles(w)[names[at]]
+		path := ProfileFiles(w.Dirs)[names[at]]
 		p, err := readProfile(path, cmp.Or(e, entryNamed(w.Settings.Get(config.Backend))))
 		if p.name = names[at]; err != nil {
 			err = failf(codeConfig, "the profile %s: %v", path, err)

@@ -50,8 +50,8 @@ func (j *job) limit() int {
 	return limit
 }
 
-// schedule starts, oldest first, every queued task that can start. It follows each change that could free one.
-func (m *Manager) schedule() {
+// dispatch starts, oldest first, every queued task that can start. It follows each change that could free one.
+func (m *Manager) dispatch() {
 	m.stayWhile(len(m.active) > 0 && m.ctx.Err() == nil)
 	if m.ctx.Err() != nil {
 		return
@@ -165,9 +165,9 @@ func (m *Manager) retire(r *record) {
 	if r.Routine() {
 		m.tell(r, api.TaskUpdated)
 	} else {
-		m.tell(r, api.Type("task."+r.Status))
+		m.tell(r, r.endEvent())
 	}
-	m.schedule()
+	m.dispatch()
 }
 
 // Cancel returns once the task has stopped, or ctx has ended.
@@ -196,31 +196,4 @@ func (m *Manager) Cancel(ctx context.Context, name string) (api.Task, error) {
 	case <-ctx.Done():
 	}
 	return m.Get(task.ID)
-}
-
-// isolate runs a queued task in a worktree of its own, so that it need not wait for its project.
-func (m *Manager) isolate(name string) (api.Task, error) {
-	return m.with(name, func(r *record) error {
-		switch {
-		case r.Status != api.StatusQueued:
-			return fail(ErrState, "task %d is %s: only one that waits can move to a worktree", r.Number, r.Status)
-		case r.Worktree != "":
-			return fail(ErrState, "task %d already has a worktree", r.Number)
-		}
-		if err := m.giveWorktree(r); err != nil {
-			return err
-		}
-		left := r.thread()
-		r.Thread = "" // a session cannot move to another directory
-		for _, later := range m.active {
-			if later.Number > r.Number && later.thread() == left && later.Worktree == "" {
-				later.Thread, later.Worktree = r.ID, r.Worktree
-				m.commit(later, api.TaskUpdated)
-			}
-		}
-		r.WaitsFor = 0
-		m.commit(r, api.TaskUpdated)
-		m.schedule()
-		return nil
-	})
 }
