@@ -1,7 +1,12 @@
 package git
 
 import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
 	"io"
+	"os/exec"
 	"strconv"
 	"strings"
 )
@@ -29,7 +34,17 @@ func (p Project) Changes(from, to string) (changes []Change, err error) {
 
 // Diff is the unified diff of two trees. Past maxBytes it is cut, and ends with the command that shows the rest.
 func (p Project) Diff(from, to string, maxBytes int) (string, error) {
-	cmd := index{project: p}.command("diff-tree", "-r", "--patch", "--find-renames", from, to)
+	diff, err := readUpTo(context.Background(), index{project: p}.command("diff-tree", "-r", "--patch", "--find-renames", from, to), int64(maxBytes))
+	if len(diff) > maxBytes {
+		return diff[:strings.LastIndexByte(diff, '\n')+1] + "… cut here. All of it: git diff " + from + " " + to + "\n", nil
+	}
+	return diff, err
+}
+
+// readUpTo runs a diff for its output, and cuts it off one byte past maxBytes, which is no error.
+func readUpTo(ctx context.Context, cmd *exec.Cmd, maxBytes int64) (string, error) {
+	var complaint bytes.Buffer
+	cmd.Stderr = &complaint
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -37,11 +52,11 @@ func (p Project) Diff(from, to string, maxBytes int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out, _ := io.ReadAll(io.LimitReader(pipe, int64(maxBytes)+1))
+	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
+	out, _ := io.ReadAll(io.LimitReader(pipe, maxBytes+1))
 	pipe.Close()
-	err, diff := cmd.Wait(), string(out)
-	if len(diff) > maxBytes {
-		return diff[:strings.LastIndexByte(diff, '\n')+1] + "… cut here. All of it: git diff " + from + " " + to + "\n", nil
+	if err := cmd.Wait(); err != nil && int64(len(out)) <= maxBytes {
+		return "", fmt.Errorf("git %s: %s", "diff", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
 	}
-	return diff, err
+	return string(out), nil
 }

@@ -1,11 +1,7 @@
 package git
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"strings"
 )
 
@@ -25,22 +21,8 @@ func (p Project) Uncommitted(ctx context.Context, maxBytes int64) (string, error
 	}
 	cmd := index{project: p}.command(append(args, "diff-index", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv",
 		"--ignore-submodules=dirty", "--submodule=short", base, "--")...)
-	var complaint bytes.Buffer
-	cmd.Env, cmd.Stderr = append(cmd.Env, emptyVariable+"=", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="), &complaint
-	pipe, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return "", err
-	}
-	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
-	out, _ := io.ReadAll(io.LimitReader(pipe, maxBytes+1))
-	pipe.Close()
-	if err := cmd.Wait(); err != nil && int64(len(out)) <= maxBytes {
-		return "", fmt.Errorf("git %s: %s", "diff", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
-	}
-	return string(out), nil
+	cmd.Env = append(cmd.Env, emptyVariable+"=", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	return readUpTo(ctx, cmd, maxBytes)
 }
 
 const emptyVariable = "QWAUDIO_EMPTY"
