@@ -1,13 +1,13 @@
 package memory
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
@@ -50,43 +50,27 @@ func (s *Store) Migrate() (secrets int, err error) {
 	})
 }
 
-// legacyBullets takes the owner's entries, or else the first owner's, by document.
+// legacyBullets takes the owner's entries, or else the first owner's, by document and in their order.
 func legacyBullets(users json.RawMessage, owner string) (bullets map[string]string, secrets int) {
-	names, owners := members(users)
-	if len(owners) == 0 {
-		return nil, 0
+	var entries gjson.Result
+	for name, own := range gjson.ParseBytes(users).ForEach {
+		if !entries.Exists() || name.Str == owner {
+			entries = own
+		}
 	}
 	bullets = map[string]string{}
-	_, entries := members(owners[max(slices.Index(names, owner), 0)])
-	for _, encoded := range entries {
-		var entry struct{ Scope, Value string }
-		_ = json.Unmarshal(encoded, &entry) // one of another shape has no value
+	for _, entry := range entries.ForEach {
 		name := api.MemoryDocument
-		if DocumentNamed(entry.Scope) == api.UserDocument {
+		if DocumentNamed(entry.Get("scope").Str) == api.UserDocument {
 			name = api.UserDocument
 		}
-		if value := plain.Line(entry.Value); HasSecret(value) {
+		if value := plain.Line(entry.Get("value").Str); HasSecret(value) {
 			secrets++
 		} else if value != "" {
 			bullets[name] += "\n- " + value
 		}
 	}
 	return bullets, secrets
-}
-
-// members are those of a JSON object, in their order.
-func members(object json.RawMessage) (names []string, values []json.RawMessage) {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return nil, nil
-	}
-	for decoder.More() {
-		var value json.RawMessage
-		name, _ := decoder.Token() // the object is known to be valid
-		_ = decoder.Decode(&value)
-		names, values = append(names, name.(string)), append(values, value)
-	}
-	return names, values
 }
 
 func isoTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -45,35 +47,25 @@ type Index struct {
 	path, erasedPath string
 	sources          func() ([]Source, error)
 	// turn queues this process's callers, so that only one of them waits for the file lock.
-	turn chan struct{}
+	turn *semaphore.Weighted
 	// embedding is held while passages are sent to a model, so that none is sent twice.
-	embedding chan struct{}
+	embedding *semaphore.Weighted
 }
 
 // New touches no file. sources lists all that there is to search; with an error, as much as it could.
 func New(runtimeDir string, sources func() ([]Source, error)) *Index {
 	return &Index{
 		path: filepath.Join(runtimeDir, "index", "recall.db"), erasedPath: filepath.Join(runtimeDir, "erased.json"),
-		sources: sources, turn: make(chan struct{}, 1), embedding: make(chan struct{}, 1),
-	}
-}
-
-// acquire takes a channel's one place. Its holder must receive from it to give it up.
-func acquire(ctx context.Context, place chan struct{}) error {
-	select {
-	case place <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+		sources: sources, turn: semaphore.NewWeighted(1), embedding: semaphore.NewWeighted(1),
 	}
 }
 
 // locked runs work while nobody else uses the index or the list of erasures.
 func (x *Index) locked(ctx context.Context, work func() error) error {
-	if err := acquire(ctx, x.turn); err != nil {
+	if err := x.turn.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer func() { <-x.turn }()
+	defer x.turn.Release(1)
 	if err := os.MkdirAll(filepath.Dir(x.path), safefile.DirMode); err != nil {
 		return err
 	}

@@ -71,10 +71,10 @@ type batch struct {
 
 // Embed gives every passage a vector, the latest first. The index is free while the model works.
 func (x *Index) Embed(ctx context.Context, model Embedder) error {
-	if err := acquire(ctx, x.embedding); err != nil {
+	if err := x.embedding.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer func() { <-x.embedding }()
+	defer x.embedding.Release(1)
 	for {
 		var next batch
 		err := x.use(ctx, func(db *sql.DB) (err error) {
