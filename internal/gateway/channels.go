@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"context"
-	"net/http"
 	"sync"
 	"time"
 
@@ -11,7 +9,6 @@ import (
 	"qwenaudio/internal/channel"
 	"qwenaudio/internal/channel/matrix"
 	"qwenaudio/session"
-	"qwenaudio/session/tools"
 )
 
 // A channelFeature reaches the user away from the desk, by the gateway's own settings.
@@ -42,7 +39,7 @@ func (g *gateway) openChannels() *channelFeature {
 	}
 	if len(f.outlets) > 0 {
 		f.courier = channel.NewCourier(channel.Desk{
-			Unread: g.tasks.unread, Pending: g.desk.Pending, Find: g.tasks.find, Locale: w.locale,
+			Unread: g.tasks.manager.Unread, Pending: g.desk.Pending, Find: g.tasks.find, Locale: w.locale,
 			WatchedFor: func() time.Duration { return g.announcer.WatchedFor() },
 		})
 	}
@@ -98,10 +95,7 @@ func (f *channelFeature) health() []api.Channel {
 	return nil
 }
 
-func (*channelFeature) routes(*http.ServeMux)                  {}
-func (*channelFeature) tools(context.Context, world) tools.Set { return nil }
-func (*channelFeature) warm() bool                             { return false }
-func (f *channelFeature) close()                               { f.workers.Wait() }
+func (f *channelFeature) close() { f.workers.Wait() }
 
 // A chatPeer is a room's client in its conversation.
 type chatPeer struct{ *peer }

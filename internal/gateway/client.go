@@ -3,12 +3,9 @@ package gateway
 import (
 	"context"
 	"sync"
-	"time"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
-	"qwenaudio/internal/usage"
-	"qwenaudio/memory"
 	"qwenaudio/session"
 	"qwenaudio/session/tools"
 )
@@ -38,7 +35,7 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		SpareVoice: func() session.Voice { return g.newVoice(w.settings, w.locale) },
 		Provider:   w.settings.Provider(),
 		Instructions: func() string {
-			documents, err := memory.Read(memory.PathsOf(w.settings))
+			documents, err := w.documents()
 			if err != nil {
 				warnOnce.Do(func() { send(api.Event{Type: api.Warning, Message: err.Error()}) })
 			}
@@ -69,17 +66,4 @@ func (p *peer) newClient(hello *api.Hello) *session.Client {
 		client.NextNotice = listener.Next
 	}
 	return client
-}
-
-// recordSpeech notes the audio time of a voice's turns.
-func (g *gateway) recordSpeech(provider string) func(model string, audio usage.AudioTime) {
-	return func(model string, audio usage.AudioTime) {
-		if provider == config.Local {
-			model = "local speech" // its language model neither hears nor speaks
-		}
-		speech := usage.Speech{At: time.Now().UTC(), Role: "voice", Provider: provider, Model: model, AudioTime: audio}
-		if err := usage.RecordSpeech(g.Config.Dirs.Usage(), speech); err != nil {
-			g.Log.Warn("usage.record_failed", "message", err)
-		}
-	}
 }

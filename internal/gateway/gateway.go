@@ -21,6 +21,7 @@ import (
 	"qwenaudio/internal/socket"
 	"qwenaudio/session/local"
 	"qwenaudio/session/news"
+	"qwenaudio/session/tools/external"
 )
 
 // Options say how a gateway runs.
@@ -53,13 +54,12 @@ type gateway struct {
 	hub           hub
 	announcer     *news.Announcer
 
-	features  []feature
-	tasks     *taskFeature
-	schedules *scheduleFeature
-	channels  *channelFeature
-	memory    *memoryFeature
-	recall    *recallFeature
-	external  *externalFeature
+	tasks       *taskFeature
+	schedules   *scheduleFeature
+	channels    *channelFeature
+	memory      *memoryFeature
+	recall      *recallFeature
+	toolServers *external.Pool
 
 	// gone closes when everything has been let go of.
 	gone chan struct{}
@@ -68,7 +68,7 @@ type gateway struct {
 // Run serves until ctx is done, a client stops it or, on demand, it is no longer needed.
 func Run(ctx context.Context, options Options) error {
 	dirs := options.Config.Dirs
-	door, err := dirs.Socket()
+	socketAddress, err := dirs.Socket()
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func Run(ctx context.Context, options Options) error {
 	release := sync.OnceFunc(lease.release)
 	defer release()
 
-	listeners, err := g.listen(door)
+	listeners, err := g.listen(socketAddress)
 	for _, listener := range listeners {
 		defer listener.Close()
 	}
@@ -122,9 +122,7 @@ func Run(ctx context.Context, options Options) error {
 		listener.Close()
 	}
 	g.life.clients.Wait()
-	for _, feature := range g.features {
-		feature.close()
-	}
+	g.closeFeatures()
 	g.engines.Close()
 	g.Log.Info("gateway.stopped")
 	release()
@@ -138,8 +136,8 @@ func Run(ctx context.Context, options Options) error {
 }
 
 // listen opens the private socket and then, unless on demand, the TCP port.
-func (g *gateway) listen(door string) ([]net.Listener, error) {
-	private, err := socket.Listen(door) // we hold the lease, so any that is there is a dead gateway's
+func (g *gateway) listen(socketAddress string) ([]net.Listener, error) {
+	private, err := socket.Listen(socketAddress) // we hold the lease, so any that is there is a dead gateway's
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,7 @@
 package gateway
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"sync"
 	"time"
@@ -94,7 +92,7 @@ func (h *heartbeat) beat(w world) (api.Task, error) {
 
 func (h *heartbeat) checklist() (string, error) {
 	text, err := textfile.Read(h.file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return "", err
 	}
 	if text = schedule.Checklist(textfile.Unix(text)); text == "" {

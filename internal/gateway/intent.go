@@ -22,11 +22,11 @@ func (g *gateway) conversingVoice(w world, sessionID string, pending func() []ap
 	voice := g.newVoice(w.settings, w.locale)
 	if onDevice, ok := voice.(*local.Voice); ok {
 		onDevice.Scene = func() intent.Scene {
-			documents, _ := memory.Read(memory.PathsOf(w.settings)) // the conversation warns of a bad file
+			documents, _ := w.documents() // the conversation warns of a bad file
 			return intent.Scene{
 				Now: time.Now().In(w.zone), Documents: documents, Approval: len(pending()) > 0,
 				Lists: func() []string { return g.listNames(w) },
-				Tasks: func() []api.Task { return g.openTasksNear(w, sessionID) },
+				Tasks: func() []api.Task { return g.unfinishedNear(w, sessionID) },
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func (g *gateway) listNames(w world) []string {
 	return memory.Names(slices.SortedStableFunc(slices.Values(lists), func(a, b memory.List) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) }))
 }
 
-func (g *gateway) openTasksNear(w world, sessionID string) []api.Task {
+func (g *gateway) unfinishedNear(w world, sessionID string) []api.Task {
 	all, _ := g.tasks.manager.List(agent.Filter{}) // likewise
 	near := g.near(w, sessionID)
 	return slices.DeleteFunc(all.Tasks, func(task api.Task) bool {
@@ -58,7 +58,7 @@ func (g *gateway) serveDryRun(w http.ResponseWriter, r *http.Request) {
 	world := g.worldOf(r)
 	voice := g.conversingVoice(world, "", func() []api.Authorization { return nil })
 	defer voice.Close()
-	documents, _ := memory.Read(memory.PathsOf(world.settings)) // as in a conversation, what can be read is used
+	documents, _ := world.documents() // as in a conversation, what can be read is used
 	turn := session.Turn{Text: asked.Text, Instructions: session.Instructions(documents), Tools: g.tools(r.Context(), world)}
 	intended, err := session.Rehearse(r.Context(), voice, turn, g.recordUsage("voice", world.settings.Provider()))
 	if err != nil {

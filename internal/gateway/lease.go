@@ -28,6 +28,7 @@ import (
 var ErrTaken = errors.New("a gateway is already running")
 
 const (
+	leaseFile   = "gateway.lock"
 	leaseSchema = "qwaudio.gateway-lock/v1"
 	program     = "qwenaudio"
 	// heartbeatGrace is how long another program's lease is believed with no answer. The Node edition renews it every 15 s.
@@ -67,7 +68,7 @@ func acquireLease(ctx context.Context, settings *config.Config, startedAt time.T
 		return nil, ErrTaken
 	}
 	now := startedAt.UTC().Format(isoMillis)
-	l := &lease{lock: lock, path: filepath.Join(dirs.Runtime, "gateway.lock"), record: leaseRecord{
+	l := &lease{lock: lock, path: filepath.Join(dirs.Runtime, leaseFile), record: leaseRecord{
 		Schema: leaseSchema, InstanceID: uuid.NewString(), PID: os.Getpid(), Owner: "cli", State: "starting",
 		StartedAt: now, HeartbeatAt: now, Program: program,
 	}}
@@ -88,7 +89,7 @@ func (l *lease) claim(ctx context.Context) (err error) {
 		if err = safefile.Create(l.path, l.encode()); !errors.Is(err, fs.ErrExist) {
 			break
 		}
-		if other := l.read(); other.live(ctx) {
+		if other := readLease(l.path); other.live(ctx) {
 			return fmt.Errorf("another program's gateway (pid %d) is using %s: stop it, or set QWAUDIO_CONFIG_DIR to another directory",
 				other.PID, filepath.Dir(l.path))
 		}
@@ -138,10 +139,18 @@ func (r leaseRecord) live(ctx context.Context) bool {
 	return health.InstanceID == r.InstanceID
 }
 
-func (l *lease) read() (record leaseRecord) {
-	content, _ := os.ReadFile(l.path)
+func readLease(path string) (record leaseRecord) {
+	content, _ := os.ReadFile(path)
 	_ = json.Unmarshal(content, &record) // a damaged lease has no live pid
 	return record
+}
+
+// Rival is the pid of another program's gateway that holds the runtime directory, or 0.
+func Rival(ctx context.Context, dirs config.Dirs) int {
+	if other := readLease(filepath.Join(dirs.Runtime, leaseFile)); other.live(ctx) {
+		return other.PID
+	}
+	return 0
 }
 
 func (l *lease) encode() []byte {
@@ -160,7 +169,7 @@ func (l *lease) release() {
 		if held == nil {
 			continue
 		}
-		if held.read().InstanceID == held.record.InstanceID {
+		if readLease(held.path).InstanceID == held.record.InstanceID {
 			_ = os.Remove(held.path)
 		}
 		_ = held.lock.Unlock()

@@ -21,7 +21,7 @@ func (l *lease) claimTasks(ctx context.Context, settings *config.Config) error {
 	}
 	shared := fmt.Errorf("another gateway keeps its tasks in %s: stop it, or set %s to another file", path, config.TaskPath.Name)
 	for _, dir := range settingSharers(settings) {
-		if (&lease{path: filepath.Join(dir, "gateway.lock")}).read().live(ctx) {
+		if readLease(filepath.Join(dir, leaseFile)).live(ctx) {
 			return shared
 		}
 	}
@@ -37,7 +37,7 @@ func (l *lease) claimTasks(ctx context.Context, settings *config.Config) error {
 		return nil
 	}
 	// This is the task file of any Node edition that runs in dir.
-	l.tasks.path = filepath.Join(dir, "gateway.lock")
+	l.tasks.path = filepath.Join(dir, leaseFile)
 	if l.tasks.claim(ctx) != nil {
 		return shared
 	}

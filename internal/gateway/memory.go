@@ -44,14 +44,10 @@ func (g *gateway) openMemory() *memoryFeature {
 
 func (m *memoryFeature) store(w world) *memory.Store { return memory.NewStore(m.history, w.settings) }
 
-func (m *memoryFeature) tools(_ context.Context, w world) tools.Set {
+func (m *memoryFeature) tools(w world) tools.Set {
 	m.notice(w)
 	return remember.Tools(m.store(w))
 }
-
-func (*memoryFeature) warm() bool { return false }
-
-func (*memoryFeature) close() {}
 
 // background runs work that the gateway stays for, unless it is leaving already.
 func (m *memoryFeature) background(work func()) {

@@ -18,8 +18,8 @@ func (g *gateway) likelyNames(w world, hello *api.Hello) func() []string {
 		project.Names() // has them read before the first turn
 	}
 	return func() []string {
-		documents, _ := memory.Read(memory.PathsOf(w.settings)) // the conversation warns of a bad file
-		lists, _ := g.memory.store(w).Lists()                   // and the tool of this one
+		documents, _ := w.documents()         // the conversation warns of a bad file
+		lists, _ := g.memory.store(w).Lists() // and the tool of this one
 		listed := memory.Names(lists)
 		for _, list := range lists {
 			for _, item := range slices.Backward(list.Items) {

@@ -148,7 +148,9 @@ func (p *peer) connect(hello *api.Hello) {
 	}
 	var ctx context.Context
 	ctx, p.cancel = context.WithCancel(context.Background())
-	g.external.join(ctx, p.world, p.send)
+	g.toolServers.Join(ctx, p.world.forToolServers(), func(servers []api.ToolServer) {
+		p.send(api.Event{Type: api.ToolServers, Servers: servers})
+	})
 	g.memory.conversationBegan(p.world, p.sessionID)
 	p.session.Join(ctx, client)
 	relay := p.send

@@ -33,7 +33,7 @@ func (g *gateway) openRecall() *recallFeature {
 	return f
 }
 
-func (f *recallFeature) tools(_ context.Context, w world) tools.Set {
+func (f *recallFeature) tools(w world) tools.Set {
 	f.rebuild()
 	var sentTo string
 	if f.embedder(w) != nil {
@@ -43,10 +43,6 @@ func (f *recallFeature) tools(_ context.Context, w world) tools.Set {
 		return f.search(ctx, w, query)
 	})}
 }
-
-func (*recallFeature) warm() bool { return false }
-
-func (*recallFeature) close() {}
 
 // observe is told of every event that is published, and must not wait.
 func (f *recallFeature) observe(event api.Event) {

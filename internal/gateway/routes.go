@@ -52,9 +52,10 @@ func (g *gateway) workRoutes() http.Handler {
 	routes.HandleFunc("POST "+api.DryRunPath, g.serveDryRun)
 	g.permissionRoutes(routes)
 	g.input.routes(routes)
-	for _, feature := range g.features {
-		feature.routes(routes)
-	}
+	g.schedules.routes(routes)
+	g.tasks.routes(routes)
+	g.memory.routes(routes)
+	g.recall.routes(routes)
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusNotFound, api.Failure{Error: "not found"})
 	})

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"net/http"
 
 	"qwenaudio/agent"
@@ -48,14 +47,12 @@ func (f *scheduleFeature) serveAdd(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (f *scheduleFeature) tools(_ context.Context, w world) tools.Set {
+func (f *scheduleFeature) tools(w world) tools.Set {
 	f.heartbeat.notice(w.settings)
 	if !w.settings.On(config.ScheduleTool) || !f.g.Config.Values.On(config.Scheduler) {
 		return nil
 	}
 	return tools.Set{remind.Tool(f.g.tasks.manager, f.g.tasks.client(w))}
 }
-
-func (*scheduleFeature) warm() bool { return false }
 
 func (f *scheduleFeature) close() { f.heartbeat.stop() }

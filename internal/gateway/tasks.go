@@ -1,14 +1,12 @@
 package gateway
 
 import (
-	"context"
 	"errors"
 	"sync"
 
 	"qwenaudio/agent"
 	"qwenaudio/agent/backend"
 	"qwenaudio/internal/api"
-	"qwenaudio/memory"
 	"qwenaudio/session/tools"
 	"qwenaudio/session/tools/work"
 )
@@ -35,12 +33,12 @@ func (f *taskFeature) agentWorld(w world) backend.World {
 
 func (f *taskFeature) client(w world) agent.Client {
 	return agent.Client{World: f.agentWorld(w), Directory: w.directory, Locale: w.locale, Zone: w.zone, Preferences: func() string {
-		documents, _ := memory.Read(memory.PathsOf(w.settings)) // the conversation warns of a bad file
+		documents, _ := w.documents() // the conversation warns of a bad file
 		return documents.User
 	}}
 }
 
-func (f *taskFeature) tools(_ context.Context, w world) tools.Set {
+func (f *taskFeature) tools(w world) tools.Set {
 	if !f.agentWorld(w).Off() {
 		return work.Tools(f.manager, f.client(w))
 	}
@@ -49,8 +47,6 @@ func (f *taskFeature) tools(_ context.Context, w world) tools.Set {
 	}
 	return nil
 }
-
-func (f *taskFeature) warm() bool { return f.pool.Warm() }
 
 func (f *taskFeature) close() {
 	f.manager.Close()
@@ -66,9 +62,6 @@ func (f *taskFeature) find(id string) (api.Task, bool) {
 	return task, err == nil
 }
 
-// unread lists the results that were neither heard nor opened, oldest first. It is asked often, and must not wait for the disk.
-func (f *taskFeature) unread() []api.Task { return f.manager.Unread() }
-
 // markRead notes that a result was heard.
 func (f *taskFeature) markRead(id string) { _, _ = f.manager.MarkRead(id) }
 
@@ -81,9 +74,6 @@ func (f *taskFeature) finished(yield func(api.Task) bool) {
 		}
 	}
 }
-
-// startedByAgent reports whether a process is one of our agents, or was started by one.
-func (f *taskFeature) startedByAgent(pid int) bool { return f.pool.Started(pid) }
 
 func (f *taskFeature) health(w world) api.Backend {
 	chosen, err := backend.Choose(f.agentWorld(w), "")

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"qwenaudio/config"
@@ -50,4 +51,11 @@ func withChoice(settings config.Values, hello *api.Hello) config.Values {
 		set(voice, config.LocalVoice)
 	}
 	return settings
+}
+
+// consult has the model of a world's voice answer in writing, so the text goes nowhere that the conversation does not.
+func (g *gateway) consult(ctx context.Context, w world, role, instructions, text string) (string, error) {
+	voice := g.newVoice(w.settings, w.locale)
+	defer voice.Close()
+	return session.Consult(ctx, voice, session.Turn{Instructions: instructions, Text: text}, g.recordUsage(role, w.settings.Provider()))
 }

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"context"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
@@ -11,8 +10,8 @@ import (
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
-	"qwenaudio/internal/usage"
-	"qwenaudio/session"
+	"qwenaudio/memory"
+	"qwenaudio/session/tools/external"
 )
 
 // A world is where one client's turns, tasks and memory edits run.
@@ -23,6 +22,13 @@ type world struct {
 	directory string
 	locale    string
 	zone      *time.Location
+}
+
+// documents holds what could be read, even with an error.
+func (w world) documents() (memory.Documents, error) { return memory.Read(memory.PathsOf(w.settings)) }
+
+func (w world) forToolServers() external.World {
+	return external.World{Settings: w.settings, Environment: w.environment}
 }
 
 // newWorld believes a client on the private socket. Any other gets the gateway's own settings.
@@ -49,21 +55,4 @@ func (g *gateway) worldOf(r *http.Request) world {
 	encoded, _ := base64.StdEncoding.DecodeString(r.Header.Get(api.WorldHeader))
 	_ = json.Unmarshal(encoded, &told) // other programs send none
 	return g.newWorld(told, isPrivate(r))
-}
-
-// recordUsage notes the calls of a model in a role, such as "voice".
-func (g *gateway) recordUsage(role, provider string) func(model string, tokens usage.Tokens) {
-	return func(model string, tokens usage.Tokens) {
-		call := usage.Call{At: time.Now().UTC(), Role: role, Provider: provider, Model: model, Tokens: tokens}
-		if err := usage.Record(g.Config.Dirs.Usage(), call); err != nil {
-			g.Log.Warn("usage.record_failed", "message", err)
-		}
-	}
-}
-
-// consult has the model of a world's voice answer in writing, so the text goes nowhere that the conversation does not.
-func (g *gateway) consult(ctx context.Context, w world, role, instructions, text string) (string, error) {
-	voice := g.newVoice(w.settings, w.locale)
-	defer voice.Close()
-	return session.Consult(ctx, voice, session.Turn{Instructions: instructions, Text: text}, g.recordUsage(role, w.settings.Provider()))
 }
