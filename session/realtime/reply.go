@@ -34,7 +34,7 @@ func newReply(turn context.Context, held *heldTurn) *reply {
 // follow acts on a frame that may be part of a response.
 func (l *link) follow(frame serverFrame) error {
 	id := cmp.Or(frame.ResponseID, frame.Response.ID)
-	if frame.Type == "response.created" {
+	if frame.Type == responseCreated {
 		delete(l.finished, id)
 	}
 	if !strings.HasPrefix(frame.Type, "response.") || l.finished[id] {

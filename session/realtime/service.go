@@ -18,18 +18,20 @@ const openAIURL = "wss://api.openai.com/v1/realtime"
 // A service is what the settings choose: where to connect, as whom, and to which model.
 type service struct {
 	family
-	model   model
-	voice   string // empty leaves it to the service
-	address *url.URL
-	key     string
-	header  http.Header
-	network transport.Network
+	model    model
+	voice    string // empty leaves it to the service
+	usualURL string // the provider's own; empty for a server of the user's
+	address  *url.URL
+	key      string
+	header   http.Header
+	network  transport.Network
 
 	// The settings to name when the service objects.
 	keySetting, urlSetting, voiceSetting *config.Setting
 }
 
-func newService(settings config.Values) (*service, error) {
+// chooseService fills in what needs no key, and cannot fail.
+func chooseService(settings config.Values) *service {
 	s := &service{header: http.Header{}, network: settings.Network(), urlSetting: config.RealtimeURL, voiceSetting: config.RealtimeVoice}
 	s.family, s.model = lookUp(settings.Provider(), settings.Get(config.RealtimeModel))
 	if s.Omni {
@@ -38,68 +40,41 @@ func newService(settings config.Values) (*service, error) {
 	if s.voice = settings.Get(s.voiceSetting); s.voice == "" && len(s.model.Voices) > 0 {
 		s.voice = s.model.Voices[0]
 	}
-	var usual string
 	switch s.Provider {
 	case config.DashScope:
-		s.keySetting, usual = config.DashScopeKey, dashScopeURL(settings)
-		if workspace := settings.Get(config.DashScopeWorkspace); workspace != "" {
-			s.header.Set("X-DashScope-WorkSpace", workspace)
-		} else if s.model.NeedsWorkspace && settings.Get(s.urlSetting) == "" {
-			return nil, refusal("%s is served only to a workspace: set %s", s.model.ID, config.DashScopeWorkspace.Name)
-		}
+		s.keySetting, s.usualURL = config.DashScopeKey, dashScopeURL(settings)
 	case config.OpenAI:
-		s.keySetting, usual = config.OpenAIKey, openAIURL
+		s.keySetting, s.usualURL = config.OpenAIKey, openAIURL
 	case config.SpeechToSpeech:
 		// The server chooses its own models.
 		s.keySetting, s.urlSetting, s.model = config.SpeechToSpeechToken, config.SpeechToSpeechURL, model{}
-	default:
+	}
+	return s
+}
+
+func newService(settings config.Values) (*service, error) {
+	s := chooseService(settings)
+	givenURL := settings.Get(s.urlSetting)
+	switch workspace := settings.Get(config.DashScopeWorkspace); {
+	case s.keySetting == nil:
 		return nil, refusal("%s is not a cloud voice: set %s", settings.Provider(), config.Provider.Name)
+	case s.Provider == config.DashScope && workspace != "":
+		s.header.Set("X-DashScope-WorkSpace", workspace)
+	case s.model.NeedsWorkspace && givenURL == "":
+		return nil, refusal("%s is served only to a workspace: set %s", s.model.ID, config.DashScopeWorkspace.Name)
 	}
 	// Settings left from another provider must not go to this one's own address.
-	own := usual != "" && settings.Get(s.urlSetting) == ""
+	own := s.usualURL != "" && givenURL == ""
 	if owner := ProviderOf(s.model.ID); own && owner != "" && owner != s.Provider {
 		return nil, refusal("%s is a model of %s, not of %s: change %s", s.model.ID, owner, s.Provider, config.RealtimeModel.Name)
 	}
-	if key := settings.Get(config.RealtimeKey); usual != "" && key != "" && (!own || s.Provider == config.DashScope || !isDashScopeKey(key)) {
+	if key := settings.Get(config.RealtimeKey); s.usualURL != "" && key != "" && (!own || s.Provider == config.DashScope || !isDashScopeKey(key)) {
 		s.keySetting = config.RealtimeKey
 	}
-	if s.key = settings.Get(s.keySetting); s.key == "" && settings.Get(s.urlSetting) == "" {
+	if s.key = settings.Get(s.keySetting); s.key == "" && givenURL == "" {
 		return nil, refusal("%s needs a key: set %s", s.Label, s.keySetting.Name)
 	}
-	return s, s.locate(cmp.Or(settings.Get(s.urlSetting), usual))
-}
-
-// An Offer is what the settings' cloud provider has to choose from.
-type Offer struct {
-	Host   string // that gets what is said
-	Models []string
-	// Voices are those of the chosen model, and VoiceSetting the one that picks among them.
-	Voices       []string
-	VoiceSetting *config.Setting
-}
-
-// OfferOf needs no key, and connects to nothing. It is empty for the local voice.
-func OfferOf(settings config.Values) Offer {
-	provider := settings.Provider()
-	if provider == config.Local {
-		return Offer{}
-	}
-	f, chosen := lookUp(provider, settings.Get(config.RealtimeModel))
-	offer := Offer{Models: modelsOf(provider), Voices: chosen.Voices, VoiceSetting: config.RealtimeVoice}
-	if f.Omni {
-		offer.VoiceSetting = config.OmniVoice
-	}
-	address := cmp.Or(settings.Get(config.RealtimeURL), dashScopeURL(settings))
-	switch provider {
-	case config.OpenAI:
-		address = cmp.Or(settings.Get(config.RealtimeURL), openAIURL)
-	case config.SpeechToSpeech:
-		address = settings.Get(config.SpeechToSpeechURL)
-	}
-	if parsed, err := url.Parse(address); err == nil {
-		offer.Host = parsed.Hostname()
-	}
-	return offer
+	return s, s.locate(cmp.Or(givenURL, s.usualURL))
 }
 
 // isDashScopeKey goes by shape: "sk-" and 32 hexadecimal digits.

@@ -2,6 +2,7 @@ package realtime
 
 import (
 	"cmp"
+	"net/url"
 
 	"qwenaudio/config"
 	"qwenaudio/internal/api"
@@ -28,4 +29,26 @@ func Survey(settings config.Values, chosen bool) (api.ProviderOffer, []api.Model
 		catalog = append(catalog, profile)
 	}
 	return offer, catalog
+}
+
+// An Offer is what the settings' cloud provider has to choose from.
+type Offer struct {
+	Host   string // that gets what is said
+	Models []string
+	// Voices are those of the chosen model, and VoiceSetting the one that picks among them.
+	Voices       []string
+	VoiceSetting *config.Setting
+}
+
+// OfferOf needs no key, and connects to nothing. It is empty for the local voice.
+func OfferOf(settings config.Values) Offer {
+	if settings.Provider() == config.Local {
+		return Offer{}
+	}
+	s := chooseService(settings)
+	offer := Offer{Models: modelsOf(s.Provider), Voices: s.model.Voices, VoiceSetting: s.voiceSetting}
+	if address, err := url.Parse(cmp.Or(settings.Get(s.urlSetting), s.usualURL)); err == nil {
+		offer.Host = address.Hostname()
+	}
+	return offer
 }
