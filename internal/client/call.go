@@ -1,12 +1,10 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 
 	"qwenaudio/internal/api"
@@ -43,24 +41,12 @@ func (g *Gateway) Open(ctx context.Context, method, path string, body any) (repl
 	g.worldMu.Lock()
 	world, _ := json.Marshal(g.World) // plain strings always encode
 	g.worldMu.Unlock()
-	err = g.launched(ctx, func() error {
-		request, err := http.NewRequestWithContext(ctx, method, g.origin+path, bytes.NewReader(content))
-		if err != nil {
-			return err
-		}
-		maps.Copy(request.Header, g.header)
-		request.Header.Set("Content-Type", "application/json")
-		request.Header.Set(api.WorldHeader, base64.StdEncoding.EncodeToString(world))
-		response, err := g.http.Do(request)
-		if err != nil {
-			return unreachable(err)
-		}
-		if response.StatusCode >= http.StatusMultipleChoices {
-			defer response.Body.Close()
-			return refused(response)
-		}
-		reply = response.Body
-		return nil
+	header := http.Header{}
+	header.Set("Content-Type", "application/json")
+	header.Set(api.WorldHeader, base64.StdEncoding.EncodeToString(world))
+	err = g.launched(ctx, func() (err error) {
+		reply, err = g.send(ctx, method, path, header, content)
+		return err
 	})
 	return reply, err
 }

@@ -2,11 +2,13 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -44,15 +46,15 @@ type Gateway struct {
 
 // Private is the gateway of these directories.
 func Private(dirs config.Dirs) *Gateway {
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+	g := Through("", func(ctx context.Context, _, _ string) (net.Conn, error) {
 		address, err := dirs.Socket()
 		if err != nil {
 			return nil, err
 		}
 		return socket.Dial(ctx, address)
-	}
-	direct := &http.Transport{DialContext: dial, DisableKeepAlives: true}
-	return &Gateway{origin: "http://localhost", http: &http.Client{Transport: direct}, limit: requestLimit, dirs: &dirs}
+	})
+	g.limit, g.dirs = requestLimit, &dirs
+	return g
 }
 
 // IsPrivate reports whether the gateway takes this client's settings.
@@ -82,24 +84,35 @@ func (g *Gateway) request(ctx context.Context, method, path string, answer any) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, g.origin+path, nil)
+	reply, err := g.send(ctx, method, path, nil, nil)
 	if err != nil {
 		return err
 	}
-	request.Header = g.header.Clone()
+	defer reply.Close()
+	if answer != nil {
+		return json.NewDecoder(reply).Decode(answer)
+	}
+	_, _ = io.Copy(io.Discard, reply)
+	return unreachable(ctx.Err())
+}
+
+// send makes one request, and launches nothing.
+func (g *Gateway) send(ctx context.Context, method, path string, header http.Header, content []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, g.origin+path, bytes.NewReader(content))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(request.Header, g.header)
+	maps.Copy(request.Header, header)
 	response, err := g.http.Do(request)
 	if err != nil {
-		return unreachable(err)
+		return nil, unreachable(err)
 	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return refused(response)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, refused(response)
 	}
-	if answer != nil {
-		return json.NewDecoder(response.Body).Decode(answer)
-	}
-	_, _ = io.Copy(io.Discard, response.Body)
-	return unreachable(ctx.Err())
+	return response.Body, nil
 }
 
 // Dial joins a conversation, first launching the private gateway if need be.

@@ -33,7 +33,7 @@ func Remote(address, token string) (*Gateway, error) {
 	return gateway, nil
 }
 
-// Through is the gateway at the other end of a tunnel.
+// Through is the gateway that dial reaches, as at the other end of a tunnel.
 func Through(place string, dial func(ctx context.Context, network, address string) (net.Conn, error)) *Gateway {
 	direct := &http.Transport{DialContext: dial, DisableKeepAlives: true}
 	return &Gateway{Place: place, origin: "http://localhost", http: &http.Client{Transport: direct}, limit: remoteLimit}
