@@ -108,7 +108,7 @@ func (c *chat) answer(ctx context.Context, id, command string, in incoming) stri
 	if command == "help" {
 		return c.words.Help
 	}
-	if answer := c.recover(id, in); answer != "" {
+	if answer := c.salvage(id, in); answer != "" {
 		return answer
 	}
 	if err := c.join(id); err != nil {
@@ -131,8 +131,8 @@ func (c *chat) answer(ctx context.Context, id, command string, in incoming) stri
 	return c.ask(ctx, turn, in.Text)
 }
 
-// recover answers a message that an earlier gateway had begun on. It returns nothing if asking again can do nothing twice.
-func (c *chat) recover(id string, in incoming) string {
+// salvage answers a message that an earlier gateway had begun on. It returns nothing if asking again can do nothing twice.
+func (c *chat) salvage(id string, in incoming) string {
 	if in.Turn == "" {
 		return ""
 	}

@@ -108,7 +108,7 @@ func (h *Hook) environment(item Item) (list []string) {
 	var secrets []string
 	for setting := range config.All {
 		if setting.Secret {
-			secrets = append(append(secrets, setting.Name), setting.Aliases...)
+			secrets = append(secrets, setting.Names()...)
 		}
 	}
 	for name, value := range h.Environment {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func components(dir string) (map[string][]string, error) {
 	files := map[string][]string{}
 	for name, last := range oldest {
 		for age := range last + 2 { // it may be rotated once more before it is read
-			files[name] = append(files[name], (&rotatingFile{path: dir + "/" + name + ".log"}).generation(age))
+			files[name] = append(files[name], rotated(filepath.Join(dir, name+".log"), age))
 		}
 	}
 	return files, nil

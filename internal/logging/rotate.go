@@ -28,15 +28,16 @@ func (f *rotatingFile) Write(line []byte) (int, error) {
 }
 
 func (f *rotatingFile) rotate() {
-	_ = os.Remove(f.generation(f.maxFiles - 1))
+	_ = os.Remove(rotated(f.path, f.maxFiles-1))
 	for age := f.maxFiles - 1; age > 0; age-- {
-		_ = os.Rename(f.generation(age-1), f.generation(age))
+		_ = os.Rename(rotated(f.path, age-1), rotated(f.path, age))
 	}
 }
 
-func (f *rotatingFile) generation(age int) string {
+// rotated is the path of a log's file after so many rotations.
+func rotated(path string, age int) string {
 	if age == 0 {
-		return f.path
+		return path
 	}
-	return f.path + "." + strconv.Itoa(age)
+	return path + "." + strconv.Itoa(age)
 }

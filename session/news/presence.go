@@ -11,3 +11,10 @@ func (a *Announcer) WatchedFor() (longest time.Duration) {
 	}
 	return longest
 }
+
+// Attended reports whether any conversation is open for news.
+func (a *Announcer) Attended() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.listeners) > 0
+}

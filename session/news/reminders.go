@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/plain"
 	"qwenaudio/session"
@@ -21,12 +20,6 @@ const (
 
 func isReminder(task api.Task) bool {
 	return task.Kind == api.KindReminder && task.Status == api.StatusCompleted
-}
-
-func newWording(locale string, zone *time.Location) *wording {
-	w := assets.Words[wording]("news", locale)
-	w.locale, w.zone = locale, zone
-	return w
 }
 
 // due is the time of day, with the date unless that is today's.
@@ -67,20 +60,4 @@ func (l *Listener) ring(unread []api.Task) *session.Notice {
 	}
 	notice := l.words.reminders(l.newest(due, maxReminders))
 	return l.tell(notice, notice.TaskIDs, l.announcer.source.MarkRead)
-}
-
-// Attended reports whether any conversation is open for news.
-func (a *Announcer) Attended() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return len(a.listeners) > 0
-}
-
-// Notifications words some events for a desktop, as a few at most.
-func Notifications(events []api.Event, locale string, zone *time.Location) (texts []string) {
-	words, others := newWording(locale, zone), max(len(events)-maxResults, 0)
-	for _, event := range events[others:] {
-		texts = append(texts, words.notification(event))
-	}
-	return append(texts, words.more(others)...)
 }

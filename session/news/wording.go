@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"qwenaudio/assets"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/lang"
 	"qwenaudio/internal/plain"
@@ -29,6 +30,12 @@ type wording struct {
 
 	locale string
 	zone   *time.Location
+}
+
+func newWording(locale string, zone *time.Location) *wording {
+	w := assets.Words[wording]("news", locale)
+	w.locale, w.zone = locale, zone
+	return w
 }
 
 // headline says how a task ended, and nothing of what it holds.
@@ -88,6 +95,15 @@ func (w *wording) more(others int) []string {
 		return []string{w.OneMore}
 	}
 	return []string{fmt.Sprintf(w.More, others)}
+}
+
+// Notifications words some events for a desktop, as a few at most.
+func Notifications(events []api.Event, locale string, zone *time.Location) (texts []string) {
+	words, others := newWording(locale, zone), max(len(events)-maxResults, 0)
+	for _, event := range events[others:] {
+		texts = append(texts, words.notification(event))
+	}
+	return append(texts, words.more(others)...)
 }
 
 // notification leaves out what a task says: a desktop shows it to whoever passes. A reminder is no use without its words.

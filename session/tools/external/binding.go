@@ -104,7 +104,7 @@ func (b binding) tool(offer Offer) tools.Tool {
 			if err != nil {
 				return nil, err
 			}
-			return b.server.call(ctx, offer.Name, given, limits{b.asks(offer), policy.MaxResultBytes}, timeout)
+			return b.server.call(ctx, offer.Name, given, limits{b.asks(offer), policy.MaxResultBytes, timeout})
 		},
 	}
 	if b.asks(offer) {

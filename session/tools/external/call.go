@@ -10,14 +10,21 @@ import (
 	"qwenaudio/session/tools"
 )
 
+// limits are what a call must know of its tool's policy.
+type limits struct {
+	writes   bool
+	maxBytes int
+	timeout  time.Duration
+}
+
 // call sends a write once at most. Only a read is tried again, on a new link.
-func (s *server) call(ctx context.Context, tool string, given arguments, limits limits, timeout time.Duration) (any, error) {
+func (s *server) call(ctx context.Context, tool string, given arguments, limits limits) (any, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.pool.life, cancel)()
-	answer, sent, err := s.try(ctx, tool, given, limits, timeout)
+	answer, sent, err := s.try(ctx, tool, given, limits)
 	if _, lost := errors.AsType[lostError](err); lost && (!sent || !limits.writes) {
-		answer, sent, err = s.try(ctx, tool, given, limits, timeout)
+		answer, sent, err = s.try(ctx, tool, given, limits)
 	}
 	if failure, refused := errors.AsType[*tools.Error](err); refused {
 		return nil, failure
@@ -32,18 +39,18 @@ func (s *server) call(ctx context.Context, tool string, given arguments, limits 
 }
 
 // try reports whether the server may have got the call.
-func (s *server) try(ctx context.Context, tool string, given arguments, limits limits, timeout time.Duration) (answer result, sent bool, err error) {
+func (s *server) try(ctx context.Context, tool string, given arguments, limits limits) (answer result, sent bool, err error) {
 	a, err := s.connected(ctx)
 	if err != nil {
 		return result{}, false, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf(`it did not answer within %v ("timeoutMs")`, timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.timeout, fmt.Errorf(`it did not answer within %v ("timeoutMs")`, limits.timeout))
 	defer cancel()
 	if limits.writes {
 		err = a.link.check(ctx)
 	}
 	if sent = err == nil; sent {
-		answer, err = a.link.call(ctx, tool, given, limits)
+		answer, err = a.link.call(ctx, tool, given, limits.writes)
 	}
 	if err != nil && ctx.Err() != nil {
 		return result{}, sent, context.Cause(ctx)

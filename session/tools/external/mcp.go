@@ -121,7 +121,7 @@ func (l *mcpLink) check(ctx context.Context) error {
 	return lostError{l.explain(err)}
 }
 
-func (l *mcpLink) call(ctx context.Context, tool string, given arguments, _ limits) (result, error) {
+func (l *mcpLink) call(ctx context.Context, tool string, given arguments, _ bool) (result, error) {
 	reply, err := l.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: given})
 	if refusal, ok := answered(err); ok {
 		return result{Code: mcpFailed, Text: refusal.Message}, nil

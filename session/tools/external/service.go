@@ -56,9 +56,9 @@ func (t target) openService() (link, []Offer, error) {
 	return s, offers, nil
 }
 
-func (s *service) call(ctx context.Context, tool string, given arguments, limits limits) (result, error) {
+func (s *service) call(ctx context.Context, tool string, given arguments, writes bool) (result, error) {
 	operation, ok := s.operations[tool]
-	if !ok || operation.Writes() && !limits.writes { // the offer came from a kept catalog
+	if !ok || operation.Writes() && !writes { // the offer came from a kept catalog
 		return result{}, errRetired
 	}
 	request, err := operation.Request(ctx, s.base, given)
@@ -67,7 +67,7 @@ func (s *service) call(ctx context.Context, tool string, given arguments, limits
 	}
 	maps.Copy(request.Header, s.header)
 	via := s.reads
-	if limits.writes {
+	if writes {
 		via, request.GetBody = s.writes, nil
 	}
 	response, err := via.RoundTrip(request)
@@ -79,7 +79,7 @@ func (s *service) call(ctx context.Context, tool string, given arguments, limits
 	answer := result{HTTPStatus: response.StatusCode, Truncated: err != nil || len(body) == maxBodyBytes}
 	if status := response.StatusCode; status >= http.StatusMultipleChoices {
 		answer.Code = "frontend_openapi_request_failed"
-		answer.Retryable = status == http.StatusTooManyRequests || status >= http.StatusInternalServerError && !limits.writes
+		answer.Retryable = status == http.StatusTooManyRequests || status >= http.StatusInternalServerError && !writes
 	}
 	answer.Structured, answer.Text = readBody(body, response.Header.Get("Content-Type"))
 	return answer, nil

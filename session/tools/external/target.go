@@ -51,16 +51,10 @@ func digest(values ...any) string {
 // A link is a connection to a server.
 type link interface {
 	// call sends one request, once. A lostError means that the link is of no more use.
-	call(ctx context.Context, tool string, given arguments, limits limits) (result, error)
+	call(ctx context.Context, tool string, given arguments, writes bool) (result, error)
 	// check finds out, with no effect, whether the server still knows this link.
 	check(ctx context.Context) error
 	close()
-}
-
-// limits are what a link must know of a tool's policy.
-type limits struct {
-	writes   bool
-	maxBytes int
 }
 
 type lostError struct{ error }
