@@ -81,6 +81,17 @@ func (d Dirs) Tasks(values Values) string {
 	return cmp.Or(values.Get(TaskPath), filepath.Join(d.Runtime, "tasks.json"))
 }
 
+// Lists is the path of the named lists.
+func (d Dirs) Lists(values Values) string {
+	return cmp.Or(values.Get(NotesPath), filepath.Join(d.Data, "frontend-notes.json"))
+}
+
+// Heartbeat is the path of the heartbeat's checklist.
+func (d Dirs) Heartbeat() string { return filepath.Join(d.Data, "HEARTBEAT.md") }
+
+// Workspace is for tasks that have no project, unless their agent has one of its own.
+func (d Dirs) Workspace() string { return filepath.Join(d.Data, "workspace") }
+
 // Usage is the file that records each call of a model.
 func (d Dirs) Usage() string { return filepath.Join(d.Runtime, "usage.jsonl") }
 

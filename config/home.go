@@ -18,7 +18,7 @@ func (c *Config) CreateFiles() error {
 	secret := make([]byte, 32)
 	_, _ = rand.Read(secret) // never fails
 	errs := []error{
-		os.MkdirAll(filepath.Join(c.Dirs.Data, "workspace"), safefile.DirMode),
+		os.MkdirAll(c.Dirs.Workspace(), safefile.DirMode),
 		safefile.Ensure(c.Dirs.File(), assets.Template("config.env")),
 		safefile.Ensure(filepath.Join(c.Dirs.Data, "state.env"), []byte(identityKey+"="+hex.EncodeToString(secret)+"\n")),
 	}

@@ -32,7 +32,7 @@ func NewStore(history *History, settings config.Values) *Store {
 		documents: []document{
 			{api.UserDocument, paths.User, userLimit}, {api.MemoryDocument, paths.Facts, factsLimit}, {api.AssistantDocument, paths.Assistant, assistantLimit},
 		},
-		lists: listFile{cmp.Or(settings.Get(config.NotesPath), filepath.Join(history.dir, "frontend-notes.json")), settings.Get(config.PersonalOwner)},
+		lists: listFile{config.Dirs{Data: history.dir}.Lists(settings), settings.Get(config.PersonalOwner)},
 	}
 }
 

@@ -165,7 +165,7 @@ func (a *Agent) chooseWorkspace(named string) {
 	if a.Remote {
 		a.remoteDirectory, named = named, ""
 	}
-	a.Workspace = a.world.path(cmp.Or(named, "workspace"))
+	a.Workspace = a.world.path(cmp.Or(named, a.world.Dirs.Workspace()))
 }
 
 // path resolves a path that the user wrote. A relative one starts from the data directory, never the current one.

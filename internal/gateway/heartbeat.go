@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"fmt"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -27,7 +26,7 @@ type heartbeat struct {
 }
 
 func (g *gateway) startHeartbeat() *heartbeat {
-	h := &heartbeat{g: g, file: filepath.Join(g.Config.Dirs.Data, "HEARTBEAT.md")}
+	h := &heartbeat{g: g, file: g.Config.Dirs.Heartbeat()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.alarm = schedule.NewAlarm(h.ring)

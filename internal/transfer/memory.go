@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,12 +21,10 @@ const maxDocumentBytes = 128 << 10
 // heartbeatDocument is the one that is not memory's, and so has neither a template nor a history.
 const heartbeatDocument = "heartbeat"
 
-func heartbeatPath(dirs config.Dirs) string { return filepath.Join(dirs.Data, "HEARTBEAT.md") }
-
 func documentPaths(dirs config.Dirs, values config.Values) map[string]string {
 	paths := memory.PathsOf(values)
 	return map[string]string{
-		api.AssistantDocument: paths.Assistant, api.UserDocument: paths.User, api.MemoryDocument: paths.Facts, heartbeatDocument: heartbeatPath(dirs),
+		api.AssistantDocument: paths.Assistant, api.UserDocument: paths.User, api.MemoryDocument: paths.Facts, heartbeatDocument: dirs.Heartbeat(),
 	}
 }
 
@@ -80,7 +77,7 @@ func (p *planner) document(name, text string) (Change, error) {
 	}
 	if name == heartbeatDocument {
 		change.alertf(CommandAlert, "an agent follows it unattended while the heartbeat is on")
-		change.write = func(_ context.Context, to Target) error { return writeText(heartbeatPath(to.Dirs), text+secret) }
+		change.write = func(_ context.Context, to Target) error { return writeText(to.Dirs.Heartbeat(), text+secret) }
 		return change, nil
 	}
 	change.write = func(ctx context.Context, to Target) error {

@@ -60,9 +60,9 @@ func (p Plan) rehearse(ctx context.Context, settings *config.Config) error {
 	}
 	defer os.RemoveAll(dir)
 	scratch := Target{Dirs: config.Dirs{Runtime: dir, Data: dir}, Values: maps.Clone(settings.Values)}
-	originals := map[string]string{scratch.Dirs.File(): settings.Dirs.File(), heartbeatPath(scratch.Dirs): heartbeatPath(settings.Dirs)}
+	originals := map[string]string{scratch.Dirs.File(): settings.Dirs.File(), scratch.Dirs.Heartbeat(): settings.Dirs.Heartbeat()}
 	for _, setting := range []*config.Setting{config.AssistantPath, config.UserPath, config.MemoryPath, config.NotesPath, config.MCPConfig, config.OpenAPIConfig} {
-		original := cmp.Or(settings.Values.Get(setting), filepath.Join(settings.Dirs.Data, "frontend-notes.json")) // the one with no default
+		original := cmp.Or(settings.Values.Get(setting), settings.Dirs.Lists(settings.Values)) // the one with no default
 		scratch.Values[setting.Name] = filepath.Join(dir, setting.Name, filepath.Base(original))
 		originals[scratch.Values[setting.Name]] = original
 	}
