@@ -2,6 +2,7 @@ package doctor_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"qwenaudio/config"
 	"qwenaudio/internal/doctor"
 )
 
@@ -52,5 +54,19 @@ func TestAWaterfallSpansARotationAndTakesALateTranscript(t *testing.T) {
   transcript                 2000 ms  ░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░`
 	if diff := cmp.Diff(want, strings.Join(turns[0].Waterfall()[1:], "\n")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestPermissionsAreThoseOfTheFilesInUse(t *testing.T) {
+	private, shared := filepath.Join(t.TempDir(), "unused"), t.TempDir()
+	for _, setting := range []*config.Setting{config.NotesPath, config.TaskPath} {
+		path := filepath.Join(shared, setting.Name)
+		if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Chmod(path, 0o666), os.Chmod(shared, 0o755)); err != nil {
+			t.Fatal(err)
+		}
+		found := doctor.Permissions(&config.Config{Dirs: config.Dirs{Runtime: private, Data: private}, Values: config.Values{setting.Name: path}})
+		if found[0].Summary != "other users can change "+path {
+			t.Errorf("with %s: %+v", setting.Name, found)
+		}
 	}
 }

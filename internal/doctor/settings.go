@@ -49,8 +49,8 @@ func Permissions(settings *config.Config) (findings []Finding) {
 	dirs, values := settings.Dirs, settings.Values
 	keys := []string{dirs.File(), filepath.Join(dirs.Data, "state.env"), values.Get(config.MCPConfig), values.Get(config.OpenAPIConfig), values.Get(config.OpenClawTokenFile)}
 	personal := []string{
-		values.Get(config.AssistantPath), values.Get(config.UserPath), values.Get(config.MemoryPath), filepath.Join(dirs.Data, "frontend-notes.json"),
-		filepath.Join(dirs.Data, "agents"), filepath.Join(dirs.Runtime, "tasks.json"), dirs.Conversations(), values.Get(config.LogDir),
+		values.Get(config.AssistantPath), values.Get(config.UserPath), values.Get(config.MemoryPath), dirs.Lists(values),
+		filepath.Join(dirs.Data, "agents"), dirs.Tasks(values), dirs.Conversations(), values.Get(config.LogDir),
 	}
 	var readable []string
 	for _, path := range slices.Concat(slices.Compact([]string{dirs.Runtime, dirs.Data}), keys, personal) {
