@@ -13,6 +13,7 @@ import (
 	"qwenaudio/agent/backend"
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/safefile"
 )
 
 // A Client is whoever asks for work.
@@ -95,7 +96,7 @@ func (m *Manager) keep(r *record) error {
 func newID() string { return "work_" + uuid.NewString() }
 
 func (m *Manager) newRecord(request Request) *record {
-	return &record{stored: []byte(blankRecord), Origin: string(git.Find(resolved(request.Directory))), Task: api.Task{
+	return &record{stored: []byte(blankRecord), Origin: string(git.Find(safefile.Resolved(request.Directory))), Task: api.Task{
 		ID: newID(), Number: m.next, Kind: "work", Status: api.StatusQueued, NotificationStatus: api.NotificationNone,
 		Objective: request.Objective, Words: cmp.Or(request.Words, request.Objective), SessionID: request.SessionID, TurnID: request.TurnID,
 		ReadOnly: request.ReadOnly, CreatedAt: time.Now().UnixMilli(),

@@ -45,7 +45,7 @@ func newBrief(request Request, r *record) brief {
 	for _, file := range request.Files {
 		b.Files = append(b.Files, attachment(file))
 	}
-	if below, ok := strings.CutPrefix(resolved(request.Directory), r.Project+string(filepath.Separator)); ok && r.InGit {
+	if below, ok := strings.CutPrefix(safefile.Resolved(request.Directory), r.Project+string(filepath.Separator)); ok && r.InGit {
 		b.Standing = below
 	}
 	settings := request.World.Settings

@@ -5,6 +5,7 @@ import (
 
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/safefile"
 )
 
 // A task's snapshots are kept under its id and these.
@@ -22,7 +23,7 @@ func noSnapshot(err error) string {
 
 // ownFiles change during every task, and may lie in its project, as they do in a repository of ~/.config.
 func (m *Manager) ownFiles() []string {
-	return []string{resolved(m.World.Dirs.Runtime), resolved(m.store.dir), resolved(m.store.path)}
+	return []string{safefile.Resolved(m.World.Dirs.Runtime), safefile.Resolved(m.store.dir), safefile.Resolved(m.store.path)}
 }
 
 // snapshot records the working tree before the agent touches it. A task runs even if this fails.

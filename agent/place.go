@@ -9,15 +9,8 @@ import (
 	"unicode"
 
 	"qwenaudio/agent/git"
+	"qwenaudio/internal/safefile"
 )
-
-// resolved spells a directory one way, so that two tasks in it are seen to be.
-func resolved(dir string) string {
-	if target, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
-		return target
-	}
-	return dir
-}
 
 // place puts a task in the project that was named, or else the client's, or else the workspace.
 func (m *Manager) place(r *record, request Request, workspace string) error {
@@ -30,10 +23,10 @@ func (m *Manager) place(r *record, request Request, workspace string) error {
 			return err
 		}
 	}
-	r.Project = resolved(cmp.Or(dir, workspace))
+	r.Project = safefile.Resolved(cmp.Or(dir, workspace))
 	project := git.Find(r.Project)
 	// The workspace is no part of a repository that happens to hold it, such as one of dotfiles.
-	if project == "" || r.Project == resolved(workspace) && string(project) != r.Project {
+	if project == "" || r.Project == safefile.Resolved(workspace) && string(project) != r.Project {
 		return nil
 	}
 	if r.Project != string(project) {
@@ -91,7 +84,7 @@ func projectsIn(name string, parents ...string) (found []string) {
 		children, _ := os.ReadDir(parent)
 		for _, child := range children {
 			if dir := filepath.Join(parent, child.Name()); soundsLike(name, dir) && string(git.Find(dir)) == dir {
-				found = append(found, resolved(dir))
+				found = append(found, safefile.Resolved(dir))
 			}
 		}
 	}

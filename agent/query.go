@@ -11,6 +11,7 @@ import (
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
 	"qwenaudio/internal/queue"
+	"qwenaudio/internal/safefile"
 )
 
 // find takes an id or a number, and looks in the archive too.
@@ -101,7 +102,7 @@ func (m *Manager) List(filter Filter) (api.TaskList, error) {
 // Latest is what "that" means to a client in a directory: the newest suitable task
 // of its conversation, or else of its project.
 func (m *Manager) Latest(directory, sessionID string, suits func(api.Task) bool) (task api.Task, found bool) {
-	project := string(git.Find(resolved(directory)))
+	project := string(git.Find(safefile.Resolved(directory)))
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range slices.Backward(m.records) {

@@ -83,7 +83,7 @@ func (run *runner) update(change func(r *record)) {
 
 // prepare makes the task's directory ready, and takes the first snapshot.
 func (run *runner) prepare() error {
-	if run.task.Project == resolved(run.agent.Workspace) {
+	if run.task.Project == safefile.Resolved(run.agent.Workspace) {
 		_ = os.MkdirAll(run.task.Project, safefile.DirMode) // a failure shows below
 	}
 	if run.task.Worktree != "" && run.task.Base == "" {

@@ -10,6 +10,7 @@ import (
 
 	"qwenaudio/agent/git"
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/safefile"
 )
 
 // worktreeRef keeps the tree that a worktree began as.
@@ -20,7 +21,7 @@ func (m *Manager) giveWorktree(r *record) error {
 	if !r.InGit {
 		return fail(ErrRequest, "%s is not a git project, so it can have no worktree", r.Project)
 	}
-	r.Worktree = filepath.Join(resolved(filepath.Dir(m.store.dir)), filepath.Base(m.store.dir), "worktrees", fmt.Sprint(filepath.Base(r.Project), "-", r.Number))
+	r.Worktree = filepath.Join(safefile.Resolved(filepath.Dir(m.store.dir)), filepath.Base(m.store.dir), "worktrees", fmt.Sprint(filepath.Base(r.Project), "-", r.Number))
 	return nil
 }
 

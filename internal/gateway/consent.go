@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/safefile"
 	"qwenaudio/session/news"
 	"qwenaudio/session/tools"
 	"qwenaudio/session/tools/consent"
@@ -48,15 +49,11 @@ func (p *peer) answerable() func(api.Authorization) bool {
 	}
 }
 
-// near tells the tasks of a conversation, and of the project that its client is in.
+// near tells the tasks of a conversation, of the project that its client is in, and of the workspace.
 func (g *gateway) near(w world, sessionID string) func(api.Task) bool {
-	directory := w.directory
-	if real, err := filepath.EvalSymlinks(directory); err == nil && directory != "" {
-		directory = real
-	}
+	directory, workspace := safefile.Resolved(w.directory), safefile.Resolved(g.Config.Dirs.Workspace()) // as a task's project is
 	return func(task api.Task) bool {
 		inside, err := filepath.Rel(task.Project, directory)
-		noProject := task.Project == filepath.Join(g.Config.Dirs.Data, "workspace")
-		return task.SessionID == sessionID || noProject || err == nil && filepath.IsLocal(inside)
+		return task.SessionID == sessionID || task.Project == workspace || err == nil && filepath.IsLocal(inside)
 	}
 }

@@ -15,10 +15,7 @@ import (
 // claimTasks keeps a gateway of another runtime directory off our task file. Ours heed an OS lock
 // beside it. The Node edition locks only its own directory, so we look in those that would lead it here.
 func (l *lease) claimTasks(ctx context.Context, settings *config.Config) error {
-	path := settings.Dirs.Tasks(settings.Values)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path := safefile.Resolved(settings.Dirs.Tasks(settings.Values))
 	shared := fmt.Errorf("another gateway keeps its tasks in %s: stop it, or set %s to another file", path, config.TaskPath.Name)
 	for _, dir := range settingSharers(settings) {
 		if readLease(filepath.Join(dir, leaseFile)).live(ctx) {

@@ -65,6 +65,14 @@ func Update(path string, limit int64, change func(content []byte) ([]byte, error
 	return fmt.Errorf("cannot write %s: %w; try again", path, ErrBusy)
 }
 
+// Resolved spells a path one way, so that two names of a file compare equal. One that leads nowhere stays as it is.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
+		return target
+	}
+	return path
+}
+
 // follow resolves symlinks, also one whose file does not exist yet.
 func follow(path string) string {
 	for range maxLinks {
