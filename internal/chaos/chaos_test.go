@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 0, "how many faults to cause; 0 is each kind once")
+	rounds = flag.Int("rounds", 0, "how many faults to cause; 0 is each kind once, but for those that need the real models or a mount")
 	seed   = flag.Uint64("seed", 0, "chooses the faults and their moments; 0 is a new one")
 )
 
@@ -36,13 +36,13 @@ func TestNothingAcknowledgedIsLostWhateverFails(t *testing.T) {
 	dice, l := rand.New(rand.NewPCG(chosen, 0)), newLedger(newMachine(t))
 	everyday := everydayFaults()
 	if *rounds > 0 {
+		l.installModels()
 		if err := l.mountDisk(); err != nil {
 			t.Logf("only the limit on files stands for a full disk: cannot mount a tmpfs: %v", err)
 		} else {
 			everyday = append(everyday, diskFaults()...)
 		}
 	}
-	l.installModels()
 	l.openTUI()
 	orphaned := map[int]time.Time{}
 	for i, f := range deal(dice, everyday, *rounds) {
@@ -74,7 +74,7 @@ func TestNothingAcknowledgedIsLostWhateverFails(t *testing.T) {
 func deal(dice *rand.Rand, everyday []fault, count int) (faults []fault) {
 	for deck := 0; deck == 0 || len(faults) < count; deck++ {
 		dice.Shuffle(len(everyday), func(i, j int) { everyday[i], everyday[j] = everyday[j], everyday[i] })
-		if faults = append(faults, everyday...); deck%modelsEvery == 0 {
+		if faults = append(faults, everyday...); count > 0 && deck%modelsEvery == 0 {
 			faults = slices.Concat(faults, modelFaults())
 		}
 	}

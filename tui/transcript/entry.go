@@ -29,6 +29,9 @@ type painter func(width int) []string
 // gutter is the width of the column that names the speaker.
 const gutter = 6
 
+// keptDrawn is how many entries keep their lines, which are many times the size of their text. It is more than a screen shows.
+const keptDrawn = 200
+
 // An entry is one item of the transcript. Its text has been through package plain.
 type entry struct {
 	kind        kind
@@ -53,10 +56,20 @@ func (e *entry) set(text string, growing bool) {
 	e.text, e.growing, e.lines = text, growing, nil
 }
 
+func (e *entry) restyle(look *markdown) {
+	e.look, e.lines, e.settled, e.settledBytes = look, nil, nil, 0
+}
+
 // draw returns the entry's lines, from its cache if it can.
 func (t *Transcript) draw(e *entry) []string {
+	if e.look == nil {
+		if t.drawn = append(t.drawn, e); len(t.drawn) > keptDrawn {
+			t.drawn[0].restyle(nil)
+			t.drawn = t.drawn[1:]
+		}
+	}
 	if e.look != t.look {
-		e.look, e.lines, e.settled, e.settledBytes = t.look, nil, nil, 0
+		e.restyle(t.look)
 	}
 	if e.lines == nil {
 		label, body := t.parts(e)

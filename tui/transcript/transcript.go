@@ -29,6 +29,7 @@ type Transcript struct {
 	citedInView  string
 
 	look   *markdown
+	drawn  []*entry // those that have a look, in the order that they got it
 	height int
 	// top is the first line in view while the user reads back, and nil while the view follows the end.
 	top *position
@@ -51,7 +52,7 @@ func (t *Transcript) Begun() bool { return len(t.messages) > 0 }
 
 // Clear forgets everything.
 func (t *Transcript) Clear() {
-	t.entries, t.top, t.citedInView = nil, nil, ""
+	t.entries, t.drawn, t.top, t.citedInView = nil, nil, nil, ""
 	t.messages, t.replied, t.acts = map[messageID]*entry{}, map[string]bool{}, map[actID]*entry{}
 	t.results, t.citations = map[string]bool{}, map[string][]api.Citation{}
 }

@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,6 +25,20 @@ func view(t *Transcript) string {
 		lines[i] = strings.TrimRight(ansi.Strip(line), " ")
 	}
 	return strings.Join(lines, "\n")
+}
+
+func TestOldEntriesGiveUpTheirLinesAndAreDrawnAgain(t *testing.T) {
+	transcript := newTranscript()
+	for turn := range 2 * keptDrawn {
+		transcript.Final(strconv.Itoa(turn), api.User, "Question "+strconv.Itoa(turn))
+		transcript.View(60, 4)
+	}
+	if slices.ContainsFunc(transcript.entries[:keptDrawn], func(e *entry) bool { return e.lines != nil }) {
+		t.Error("an entry far out of view has kept its lines")
+	}
+	if transcript.Top(); !strings.Contains(view(transcript), "Question 0\n") {
+		t.Errorf("the top shows %s", view(transcript))
+	}
 }
 
 func TestEntitiesDoNotBecomeControlCharacters(t *testing.T) {
