@@ -74,7 +74,7 @@ func TestNothingAcknowledgedIsLostWhateverFails(t *testing.T) {
 func deal(dice *rand.Rand, everyday []fault, count int) (faults []fault) {
 	for deck := 0; deck == 0 || len(faults) < count; deck++ {
 		dice.Shuffle(len(everyday), func(i, j int) { everyday[i], everyday[j] = everyday[j], everyday[i] })
-		if faults = append(faults, everyday...); count > 0 && deck%modelsEvery == 0 {
+		if faults = append(faults, everyday...); (deck+1)%modelsEvery == 0 {
 			faults = slices.Concat(faults, modelFaults())
 		}
 	}
