@@ -114,7 +114,7 @@ func Mention(path string) string {
 	if slices.Contains(AllSources(), Source(strings.TrimRight(path, sentenceMarks))) {
 		path = "./" + path
 	}
-	if strings.ContainsAny(path, " \t，。！？；：）") {
+	if strings.ContainsAny(path, " \t\r\f，。！？；：）") {
 		return `@"` + path + `"`
 	}
 	return "@" + path
