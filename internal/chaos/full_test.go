@@ -39,12 +39,9 @@ func TestAFullDiskHoldsBackResultsAndRefusesChanges(t *testing.T) {
 	m.wantRefused("could not be saved", "schedule", "pause", "1")
 	m.wantRefused("could not be saved", "tasks", "add", "more")
 	must(t, os.WriteFile(gate, nil, 0o600))
-	testkit.Eventually(t, "a warning", func() bool {
-		health, _ := m.run("gateway", "status", "--json")
-		return strings.Contains(health, "task 2 could not be saved")
-	})
-	if task := m.tasks()[0]; task.Status != api.StatusRunning {
-		t.Errorf("a task that is not on disk is %s", task.Status)
+	testkit.Eventually(t, "the agent's answer", func() bool { return m.tasks()[0].Result != "" })
+	if status, health := m.tasks()[0].Status, m.home.Run("gateway", "status", "--json"); status != api.StatusRunning || !strings.Contains(health, "could not be saved") {
+		t.Errorf("a task whose result is not on disk is %s, and the gateway says %s", status, health)
 	}
 
 	lift()
