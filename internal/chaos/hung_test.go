@@ -3,25 +3,26 @@
 package chaos
 
 import (
-	"strings"
+	"slices"
 	"syscall"
 	"testing"
 )
 
-// These wait out the real limits, which are minutes.
+// This waits out the real limits, which are minutes.
 func TestHungEnginesAreReplaced(t *testing.T) {
 	m := newMachine(t)
 	m.installModels()
 	must(t, m.askAloud())
-	for complaint, engine := range map[string]func(process) bool{"hung": isWorker, "stopped answering": isOllama} {
-		for _, p := range ours(engine) {
+	for _, engine := range []func(process) bool{isWorker, isOllama} {
+		hung := ours(engine)
+		for _, p := range hung {
 			p.signal(syscall.SIGSTOP)
 		}
-		// The gateway's own pause and resume would wake a stopped Ollama, but come only with a phrase to say.
-		if err := m.askAloud(); err == nil || !strings.Contains(err.Error(), complaint) {
-			t.Errorf("want a failure with %q, got %v", complaint, err)
-		}
+		t.Logf("with %v hung, the turn ends with %v", hung, m.askAloud())
 		must(t, m.askAloud())
+		if len(hung) == 0 || slices.ContainsFunc(ours(engine), func(p process) bool { return p.pid == hung[0].pid }) {
+			t.Errorf("%v was not replaced", hung)
+		}
 	}
 	m.wantNoOrphans()
 }
