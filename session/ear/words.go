@@ -17,8 +17,8 @@ func words(text string) []string { return word().FindAllString(strings.ToLower(t
 
 // nods are what a listener says to mean "go on", and how recognisers spell a hum or a cough.
 var nods = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:m*h*m+|h+m+|[ua]+h*|u+m+|e+r+m*|h[ua]+h?|aha|ahem|o+h*|ugh|cough(?:s|ing)?|yeah|yep|yup|yes|ok|okay|right|sure|` +
-		`i see|got it|wow|cool|nice|[嗯恩哼唔哦噢啊呃咳对好是的]) )*$`)
+	return regexp.MustCompile(`^(?:(?:m*h*m+|h+m+|[ua]+h*|u+m+|e+r+m*|h[ua]+h?|aha|ahem|o+h*|ugh|cough(?:s|ing)?|y[ea]+[hy]?|yep|yup|yes|ok|okay|` +
+		`(?:all? ?)?right|sure|i see|got it|wow|cool|nice|[嗯恩哼唔哦噢啊呃咳对好是的]) )*$`)
 })
 
 // Nod reports words that ask for nothing, or the lack of any.
@@ -75,10 +75,11 @@ func AfterWake(phrases []string, heard string) (rest string, woke bool) {
 }
 
 var alike = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("qu", "kw", "ph", "f", "q", "k", "c", "k", "g", "k", "z", "s", "e", "a", "i", "a", "o", "a", "u", "a", "y", "a")
+	return strings.NewReplacer("qu", "kw", "ph", "f", "q", "k", "c", "k", "g", "k", "z", "s", "e", "a", "i", "a", "o", "a", "u", "a", "y", "a",
+		"您", "你", "前", "千", "钱", "千", "签", "千", "迁", "千", "問", "问", "文", "问", "闻", "问", "温", "问")
 })
 
-// sound is the same for the ways that a recogniser may spell a name: "Qwen", "Gwen" and "Quinn".
+// sound is the same for the ways that a recogniser may spell a name: "Qwen", "Gwen" and "Quinn". A first "h" is often too faint to hear.
 func sound(text string) string {
-	return string(slices.Compact([]rune(alike().Replace(strings.Join(words(text), "")))))
+	return string(slices.Compact([]rune(alike().Replace(strings.TrimPrefix(strings.Join(words(text), ""), "h")))))
 }

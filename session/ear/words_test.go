@@ -4,7 +4,7 @@ import "testing"
 
 func TestNod(t *testing.T) {
 	for heard, want := range map[string]bool{
-		"": true, "Mm-hmm.": true, "Mhm": true, "Uh-huh.": true, "Hmm...": true, "Yeah, right.": true, "Okay!": true, "I see.": true, "嗯嗯。": true, "对对对": true,
+		"": true, "Mm-hmm.": true, "Mhm": true, "Uh-huh.": true, "Hmm...": true, "Yeah, right.": true, "Yay!": true, "All right.": true, "Okay!": true, "I see.": true, "嗯嗯。": true, "对对对": true,
 		"Stop.": false, "No.": false, "Wait": false, "Okay, stop.": false, "Yes, but why?": false, "停": false, "不对": false, "42": false,
 	} {
 		if Nod(heard) != want {
@@ -29,6 +29,7 @@ func TestAfterWake(t *testing.T) {
 	phrases := []string{"Hey Qwen", "你好千问", "computer"}
 	for heard, want := range map[string]string{
 		"Hey, Qwen.": "", "Hey Gwen, what time is it?": "what time is it?", "Oh, hi Quinn! Stop.": "Stop.", "你好，千问，几点了": "几点了", "OK computer, lights": "lights",
+		"A quen. Tell me a story.": "Tell me a story.", "您好，千文": "",
 	} {
 		if rest, woke := AfterWake(phrases, heard); !woke || rest != want {
 			t.Errorf("%q: woke %v, with %q", heard, woke, rest)
