@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"qwenaudio/audio"
 	"qwenaudio/internal/testkit"
 	"qwenaudio/internal/testkit/room"
 	"qwenaudio/internal/testkit/scripted"
@@ -18,22 +19,24 @@ const (
 	ctrlO     = testkit.Key(0x0f)
 )
 
+// The recordings hold their own pauses, since the gateway counts samples and a busy machine keeps no time.
 func TestHandsFreeWithTheLocalVoice(t *testing.T) {
 	story := strings.Repeat("We were all rolling along a lonely railway line in a roaring yellow lorry. ", 20)
-	card, llm := testkit.NewSoundCard(t, cardRate), scripted.NewLLM(t, scripted.Say(story), scripted.Say("Honey is sweet."), scripted.Say("Madrid."))
-	home := newHome(t, card.Env(), llm.Env(), []string{"QWEN_AUDIO_SLEEP_MS=3000", "QWEN_AUDIO_WAKE_PHRASE=What is the capital"})
+	card, llm := testkit.NewSoundCard(t, cardRate), scripted.NewLLM(t, scripted.Say(story), scripted.Say("Honey is sweet."))
+	home := newHome(t, card.Env(), llm.Env(), []string{"QWEN_AUDIO_SLEEP_MS=1000"})
 	screen := testkit.StartTerminal(t, home.Command("--audio-mode", "full"))
 	screen.WaitFor("asleep")
-	card.Say(testkit.Speech(t, "questions/planet.wav"))
-	card.Say(slices.Concat(room.Silence(time.Second), testkit.Speech(t, "question.wav")))
+	card.Say(slices.Concat(testkit.Speech(t, "questions/planet.wav"), room.Silence(time.Second), testkit.Speech(t, "wake.wav")))
 	screen.WaitFor(speaking)
-	if screen.Shows("planet") || !screen.Shows("France") {
-		t.Fatalf("it woke to the wrong words:\n%s", screen.Screen())
+	if asked := llm.Requests()[0].Transcript(); len(asked) != 1 || !strings.Contains(asked[0], "France") || strings.Contains(asked[0], "planet") {
+		t.Fatalf("it woke to %q", asked)
 	}
 
 	card.Say(slices.Concat(room.Silence(2500*time.Millisecond), testkit.Speech(t, "questions/bees.wav")))
 	screen.WaitFor("Honey is sweet.")
-	screen.WaitFor("How do")
+	if asked := llm.Requests()[1].Transcript(); !strings.HasPrefix(asked[len(asked)-1], "user: How do") {
+		t.Errorf("the interruption was %q", asked[len(asked)-1])
+	}
 
 	screen.Tap(ctrlT)
 	screen.WaitFor(ready)
@@ -49,16 +52,17 @@ func TestHandsFreeAndDictationWithACloudVoice(t *testing.T) {
 	c.screen.WaitFor("mic open")
 
 	speech := testkit.Speech(t, "question.wav")
-	c.service.Hear("Half a thought")
-	c.service.Hear("The whole thought")
-	c.service.Reply(standin.Reply{Text: "Too soon."}, standin.Reply{Text: "Just right."})
 	c.card.Say(slices.Concat(speech, room.Silence(1500*time.Millisecond), speech))
-	c.screen.WaitFor("Just right.")
-	if responses := c.service.Responses(); len(responses[len(responses)-1].History) != 3 || c.screen.Shows("Half a thought") || c.screen.Shows("Too soon") {
-		t.Errorf("the turn was not reopened: %+v\n%s", responses[len(responses)-1].History, c.screen.Screen())
-	}
+	testkit.Eventually(t, "both halves in one turn", func() bool {
+		responses := c.service.Responses()
+		given := responses[len(responses)-1].History
+		return len(given) == 3 && given[2].Audio > audio.Duration(2*len(speech), testkit.SpeechRate)
+	})
+	testkit.Eventually(t, "the first half's answer to be withdrawn", func() bool {
+		shown := c.screen.Screen()
+		return strings.Contains(shown, handsFree) && strings.Count(shown, standin.DefaultReply) == 1
+	})
 
-	c.screen.WaitFor(handsFree)
 	c.service.Hear("Only a draft")
 	release := c.screen.Hold(ctrlO)
 	c.screen.WaitFor("dictating")

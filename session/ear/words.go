@@ -75,7 +75,7 @@ func AfterWake(phrases []string, heard string) (rest string, woke bool) {
 }
 
 var alike = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("qu", "kw", "ph", "f", "q", "k", "c", "k", "g", "k", "z", "s", "e", "a", "i", "a", "o", "a", "u", "a", "y", "a",
+	return strings.NewReplacer("qu", "kw", "qn", "kwan", "ph", "f", "q", "k", "c", "k", "g", "k", "z", "s", "e", "a", "i", "a", "o", "a", "u", "a", "y", "a",
 		"您", "你", "前", "千", "钱", "千", "签", "千", "迁", "千", "問", "问", "文", "问", "闻", "问", "温", "问")
 })
 

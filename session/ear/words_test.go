@@ -29,7 +29,7 @@ func TestAfterWake(t *testing.T) {
 	phrases := []string{"Hey Qwen", "你好千问", "computer"}
 	for heard, want := range map[string]string{
 		"Hey, Qwen.": "", "Hey Gwen, what time is it?": "what time is it?", "Oh, hi Quinn! Stop.": "Stop.", "你好，千问，几点了": "几点了", "OK computer, lights": "lights",
-		"A quen. Tell me a story.": "Tell me a story.", "您好，千文": "",
+		"A quen. Tell me a story.": "Tell me a story.", "您好，千文": "", "Hey, QN.": "",
 	} {
 		if rest, woke := AfterWake(phrases, heard); !woke || rest != want {
 			t.Errorf("%q: woke %v, with %q", heard, woke, rest)
