@@ -52,6 +52,9 @@ func TestHandsFreeAndDictationWithACloudVoice(t *testing.T) {
 	c.screen.WaitFor("mic open")
 
 	speech := testkit.Speech(t, "question.wav")
+	// It has no sound, or the microphone would be deaf while the canceller learnt the room.
+	hushed := standin.Reply{Text: "Go on.", PCM: make([]int16, 2400)}
+	c.service.Reply(hushed, hushed)
 	c.card.Say(slices.Concat(speech, room.Silence(1500*time.Millisecond), speech))
 	testkit.Eventually(t, "both halves in one turn", func() bool {
 		responses := c.service.Responses()
@@ -60,7 +63,7 @@ func TestHandsFreeAndDictationWithACloudVoice(t *testing.T) {
 	})
 	testkit.Eventually(t, "the first half's answer to be withdrawn", func() bool {
 		shown := c.screen.Screen()
-		return strings.Contains(shown, handsFree) && strings.Count(shown, standin.DefaultReply) == 1
+		return strings.Contains(shown, handsFree) && strings.Count(shown, hushed.Text) == 1
 	})
 
 	c.service.Hear("Only a draft")
