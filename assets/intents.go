@@ -13,3 +13,19 @@ func Intents(language, name string) string {
 	}
 	return string(content)
 }
+
+// The first stage's classifier, fitted to each of the catalog's embedding models by `go test ./session/intent -run Shipped -update`.
+var (
+	//go:embed classifiers/minilm.gob.gz
+	englishClassifier []byte
+	//go:embed classifiers/minilm-multilingual.gob.gz
+	multilingualClassifier []byte
+)
+
+// Classifier is the one for the catalog's English or multilingual embedding model.
+func Classifier(multilingual bool) []byte {
+	if multilingual {
+		return multilingualClassifier
+	}
+	return englishClassifier
+}

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -17,19 +18,20 @@ const (
 	meaningScale = 3
 	wordScale    = 0.5
 	epochs       = 20
-	learningRate = 0.1  // at first; it falls to nothing, so that the last examples do not sway the result
-	decay        = 0.6  // of the weights in each epoch, times that rate
-	slightest    = 1e-3 // of the errors that are worth a step
+	learningRate = 0.1      // at first; it falls to nothing, so that the last examples do not sway the result
+	decay        = 0.6      // of the weights in each epoch, times that rate
+	slightest    = 1e-3     // of the errors that are worth a step
+	grain        = 1.0 / 32 // to which the weights are rounded, so that they pack small
 )
-
-// training is part of a saved classifier's name, so it holds whatever changes the result.
-const training = "3"
 
 // A classifier is a multinomial logistic regression.
 type classifier struct {
 	Kinds   []kind
 	Meaning [][]float32 // a row of weights for each kind
 	Words   [][]float32
+	// What it was fitted to: a digest of the examples, and the embedding model's vector of signed.
+	Lesson    [sha256.Size]byte
+	Signature []float32
 }
 
 // A guess is a kind and its probability.
@@ -96,9 +98,8 @@ func (c classifier) guesses(text string, vector []float32) (ranked []guess) {
 
 // train gives the same result for the same examples.
 func train(examples []example) (c classifier) {
-	hashed := make([][]int, len(examples))
-	for i, e := range examples {
-		if hashed[i] = slots(e.text); !slices.Contains(c.Kinds, e.kind) {
+	for _, e := range examples {
+		if !slices.Contains(c.Kinds, e.kind) {
 			c.Kinds = append(c.Kinds, e.kind)
 			c.Meaning, c.Words = append(c.Meaning, make([]float32, len(examples[0].vector))), append(c.Words, make([]float32, wordSlots))
 		}
@@ -106,20 +107,25 @@ func train(examples []example) (c classifier) {
 	order := rand.New(rand.NewPCG(1, 1))
 	for epoch := range epochs {
 		rate := learningRate * float32(epochs-epoch) / epochs
-		for _, row := range slices.Concat(c.Meaning, c.Words) {
-			for i := range row {
-				row[i] *= 1 - decay*rate
-			}
-		}
+		c.adjust(func(weight float32) float32 { return weight * (1 - decay*rate) })
 		for _, i := range order.Perm(len(examples)) {
-			c.learn(examples[i], hashed[i], rate)
+			c.learn(examples[i], rate)
 		}
 	}
+	c.adjust(func(weight float32) float32 { return float32(int(math.Round(float64(weight/grain)))) * grain })
 	return c
 }
 
-func (c classifier) learn(e example, slots []int, rate float32) {
-	for k, chance := range c.chances(e.vector, slots) {
+func (c classifier) adjust(change func(weight float32) float32) {
+	for _, row := range slices.Concat(c.Meaning, c.Words) {
+		for i, weight := range row {
+			row[i] = change(weight)
+		}
+	}
+}
+
+func (c classifier) learn(e example, rate float32) {
+	for k, chance := range c.chances(e.vector, e.slots) {
 		if c.Kinds[k] == e.kind {
 			chance--
 		}
@@ -130,7 +136,7 @@ func (c classifier) learn(e example, slots []int, rate float32) {
 		for i, value := range e.vector {
 			c.Meaning[k][i] += step * meaningScale * value
 		}
-		for _, slot := range slots {
+		for _, slot := range e.slots {
 			c.Words[k][slot] += step * wordScale
 		}
 	}

@@ -34,12 +34,16 @@ func split(text string) (left, right string, ok bool) {
 // standsAlone reports whether right is a request of its own, rather than more of left.
 func standsAlone(left, right, whole string) bool {
 	second, m := named(right)
-	if holds("same list", right) && kindNamed(left).tool() == notesTool {
-		return true
+	first, opening := named(left)
+	if more := find("same list", right); more != nil && first.tool() == notesTool {
+		bareList := first == listAdd && !opening.has("items") // "make a list and put pegs on it" is one request
+		return !more.has("items") || items(more.get("items")) != nil && !bareList
 	}
-	switch first := kindNamed(left); {
-	case second == "" || second == stop || second == again:
+	switch {
+	case second == "" || second == stop || second == again || second == clock && first == clock && !m.has("place"):
 		return false
+	case first == remind && second == remind: // "set an alarm and wake me at six"
+		return saysWhen(left) || !saysWhen(right)
 	case first == "":
 		return kindNamed(whole) == "" && !leansOn(left, second, m, right)
 	case first == startTask || first == followUp:
@@ -53,11 +57,15 @@ func standsAlone(left, right, whole string) bool {
 func leansOn(left string, action kind, m *match, text string) bool {
 	switch action {
 	case remind:
-		return !holds("timer", text) && (holds("anaphor", text) || holds("clock", left) || holds("delay", left) || holds("day", left))
+		return !holds("timer", text) && (holds("anaphor", text) || saysWhen(left))
 	case startTask:
 		return holds("leaning", m.get("text"))
 	case listAdd, listRemove, remember, search:
 		return definite(m.get("text")+m.get("items")+m.get("direction")) == ""
 	}
 	return false
+}
+
+func saysWhen(text string) bool {
+	return holds("clock", text) || holds("length", text) || holds("day", text) || holds("part of day", text) || holds("repeat", text)
 }

@@ -23,7 +23,7 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 	if opening, _, paragraphs := strings.Cut(text, "\n\n"); paragraphs || utf8.RuneCountInString(text) > maxRequest {
 		return r.handOver(opening, text, voice), nil
 	}
-	text = tidy(text)
+	raw, text := text, tidy(text)
 	if asked != nil {
 		if plan, answered := r.resume(ctx, text, asked); answered {
 			return plan, nil
@@ -38,10 +38,10 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 	if holds("talk", bare(text)) || holds("greeting", bare(text)) && !slices.ContainsFunc(r.Tasks(), isWork) {
 		return Plan{}, nil
 	}
-	return r.decide(ctx, text, voice)
+	return r.decide(ctx, raw, text, voice)
 }
 
-func (r Router) decide(ctx context.Context, said string, voice wording) (Plan, error) {
+func (r Router) decide(ctx context.Context, raw, said string, voice wording) (Plan, error) {
 	var requests []request
 	text, guessed := corrected(bare(said))
 	rest, aside := "", false
@@ -67,9 +67,25 @@ func (r Router) decide(ctx context.Context, said string, voice wording) (Plan, e
 	if len(requests) == 0 {
 		return Plan{}, nil
 	}
+	if len(requests) == 1 && !aside && text == bare(said) {
+		requests[0].quote(bare(fluent(raw)))
+	}
 	plan := r.plan(requests, voice)
 	plan.Rest = rest
 	return plan, nil
+}
+
+// quote gives a task the words as they were typed, since a slip may be its very subject: "rename serach to search".
+func (q *request) quote(typed string) {
+	if q.Objective == "" {
+		return
+	}
+	switch action, m := named(typed); {
+	case action == q.kind && m.has("text"):
+		q.Objective = definite(m.get("text"))
+	case q.Objective == tidy(typed):
+		q.Objective = typed
+	}
 }
 
 // weigh judges requests by the whole utterance, which may hold one without making it: "the sign said, clear the list",
@@ -91,9 +107,13 @@ func weigh(requests []request, said string, aside bool, voice wording) (kept []r
 	return kept
 }
 
-// digresses reports free text that is more than an argument. A standing instruction may well say "your".
+// digresses reports free text that is more or less than an argument. A standing instruction may well say "your".
 func (q request) digresses() bool {
-	return q.subject() != nil && q.Document != api.UserDocument && holds("digression", *q.subject())
+	if q.kind == startTask && holds("steering", q.Objective) {
+		return true
+	}
+	return q.subject() != nil && q.Document != api.UserDocument && holds("digression", *q.subject()) ||
+		slices.ContainsFunc(q.Items, func(item string) bool { return holds("no item", item) })
 }
 
 func isWork(task api.Task) bool { return task.Status != api.StatusScheduled }

@@ -12,8 +12,7 @@ import (
 // A grammar is the patterns of assets/intents. Both languages apply at once, since people mix them.
 type grammar struct {
 	sections map[string][]pattern
-	actions  []kind   // in the order in which they are tried
-	text     []string // of its files
+	actions  []kind // in the order in which they are tried
 }
 
 type pattern struct {
@@ -44,7 +43,6 @@ var rules = sync.OnceValue(func() *grammar {
 
 // read adds a file, and returns the names of its sections.
 func (g *grammar) read(file string, chinese bool) (names []string) {
-	g.text = append(g.text, file)
 	var parts []string
 	for line := range strings.SplitSeq(file, "\n") {
 		if line == "" || line[0] == '#' {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"qwenaudio/internal/api"
+	"qwenaudio/internal/models"
 	"qwenaudio/internal/speech"
 	"qwenaudio/internal/testkit/tiny"
 	"qwenaudio/session/tools"
@@ -39,13 +40,17 @@ func newRouter() Router {
 	return r
 }
 
-func withRealModel(t *testing.T, r Router) Router {
-	worker, err := speech.Start(t.Context(), tiny.Kit(t).Speech.EmbedderOnly(), io.Discard)
+func embedderOf(t *testing.T, kit models.Kit) Embed {
+	worker, err := speech.Start(t.Context(), kit.Speech.EmbedderOnly(), io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(worker.Close)
-	model, err := Learn(t.Context(), worker.Embed, false, worker.EmbedderDir())
+	return worker.Embed
+}
+
+func withRealModel(t *testing.T, r Router) Router {
+	model, err := Learn(t.Context(), embedderOf(t, tiny.Kit(t)), false, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,21 +1,16 @@
 package intent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/gob"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
-
-	"golang.org/x/sync/errgroup"
 
 	"qwenaudio/assets"
 	"qwenaudio/internal/safefile"
@@ -38,84 +33,32 @@ type Model struct {
 	kept map[string][]float32
 }
 
-type example struct {
-	kind   kind
-	text   string
-	vector []float32
-}
-
-func examplesIn(language string) (examples []example) {
-	var of kind
-	fillings := map[string][]string{}
-	for line := range strings.SplitSeq(assets.Intents(language, "examples"), "\n") {
-		switch {
-		case line == "" || line[0] == '#':
-		case line[0] == '[':
-			of = kind(strings.Trim(line, "[]"))
-		case of == "":
-			name, all, _ := strings.Cut(line[1:], "} ")
-			fillings[name] = strings.Split(all, " | ")
-		default:
-			for form := range strings.SplitSeq(line, " | ") {
-				for _, text := range filled(form, fillings) {
-					examples = append(examples, example{kind: of, text: text})
-				}
-			}
-		}
-	}
-	return examples
-}
-
-// filled gives the examples that a form stands for, and moves each filling that it uses to the back.
-func filled(form string, fillings map[string][]string) (texts []string) {
-	const times = 3
-	for range times {
-		texts = append(texts, os.Expand(strings.ReplaceAll(form, "{", "${"), func(name string) string {
-			next := fillings[name][0]
-			fillings[name] = append(fillings[name][1:], next)
-			return next
-		}))
-	}
-	return slices.Compact(texts)
-}
-
-// Learn fits the examples to an embedding model. That takes seconds, so the result is kept in dir, which is that model's alone.
+// Learn takes the classifier that was fitted to this embedding model. For a model from outside the catalog there is
+// none at first. Fitting one takes seconds, so it is kept in dir, which is that model's alone.
 func Learn(ctx context.Context, embed Embed, multilingual bool, dir string) (*Model, error) {
 	m := &Model{embed: embed, multilingual: multilingual, english: map[string]bool{}, kept: map[string][]float32{}}
-	examples := examplesIn("en")
-	for _, e := range examples {
+	for _, e := range examplesIn("en") {
 		for _, word := range words(e.text) {
 			m.english[word] = true
 		}
 	}
-	examples = append(examples, examplesIn("zh")...)
-	probe, err := embed(ctx, "ready") // it loads on first use
+	signature, err := embed(ctx, signed) // it loads on first use
 	if err != nil {
 		return nil, err
 	}
-	lesson := sha256.Sum256(fmt.Append(nil, training, len(probe), multilingual, examples, rules().text))
-	path := filepath.Join(dir, fmt.Sprintf("requests-%x.gob", lesson[:6]))
-	if saved, err := os.ReadFile(path); err == nil && gob.NewDecoder(bytes.NewReader(saved)).Decode(&m.classifier) == nil {
-		return m, nil
+	shipped := assets.Classifier(multilingual)
+	// The shipped one changes whenever the examples do, so it dates the others.
+	path := filepath.Join(dir, fmt.Sprintf("requests-%08x.gob.gz", crc32.ChecksumIEEE(shipped)))
+	saved, _ := os.ReadFile(path)
+	for _, packed := range [][]byte{shipped, saved} {
+		if m.classifier, err = unpack(packed); err == nil && m.classifier.suits(signature) {
+			return m, nil
+		}
 	}
-	var embedding errgroup.Group
-	embedding.SetLimit(runtime.NumCPU())
-	for i := range examples {
-		embedding.Go(func() (err error) {
-			if examples[i].text = bare(tidy(examples[i].text)); m.reads(examples[i].text) {
-				examples[i].vector, err = embed(ctx, examples[i].text)
-			}
-			return err
-		})
-	}
-	if err := embedding.Wait(); err != nil {
+	if m.classifier, err = m.fit(ctx); err != nil {
 		return nil, err
 	}
-	m.classifier = train(examples)
-	var saved bytes.Buffer
-	if gob.NewEncoder(&saved).Encode(m.classifier) == nil {
-		_ = safefile.Replace(path, saved.Bytes()) // in a read-only folder it is learnt at each start
-	}
+	_ = safefile.Replace(path, m.classifier.pack()) // in a read-only folder it is fitted at each start
 	return m, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	dates "github.com/olebedev/when/rules"
 	"github.com/olebedev/when/rules/en"
 )
@@ -25,7 +26,7 @@ type moment struct {
 	at         time.Time
 	recurrence string
 	cron       string
-	// unclear marks a way of repeating that we cannot write down. Setting it once would be wrong.
+	// unclear marks a date or a way of repeating that we cannot write down. Going by the rest would be wrong.
 	unclear bool
 }
 
@@ -49,21 +50,31 @@ func (c *cutter) left() string {
 
 // readMoment finds the time in text, and returns the other words. With anyLength, "ten minutes" needs no "in".
 func readMoment(text string, now time.Time, anyLength bool) (when moment, rest string) {
-	c := cutter{text}
+	c := cutter{withDigits(text)}
 	repeat := c.cut(find("repeat", c.rest))
 	if every := length(repeat.get("lengths")); every > 0 || repeat.has("hourly") {
 		when.cron = cronEvery(cmp.Or(every, time.Hour))
 		when.unclear = when.cron == ""
 		return when, c.left()
 	}
-	delay := length(c.cut(find("delay", c.rest)).get("lengths"))
+	if lead := find("lead", c.rest); lead != nil && repeat == nil {
+		if event, rest := readMoment(c.rest[:lead.start]+c.rest[lead.end:], now, false); !event.at.IsZero() {
+			at := event.at.Add(-length(lead.get("lengths")))
+			return moment{at: at, unclear: !at.After(now)}, rest
+		}
+	}
+	after := c.cut(find("delay", c.rest))
+	delay := length(after.get("lengths"))
+	if after.has("bare") {
+		delay = length(after.get("bare") + " minutes")
+	}
 	if delay == 0 && anyLength {
 		delay = length(c.cut(find("bare delay", c.rest)).get("lengths"))
 	}
 	if delay%oneDay != 0 {
 		return moment{delay: delay, unclear: repeat != nil}, c.left()
 	}
-	hour := c.cut(leftmost("clock", c.rest))
+	hour := c.cut(hourAsked(c.rest))
 	part := c.cut(find("part of day", c.rest))
 	var day time.Time
 	var step func(time.Time) time.Time
@@ -73,6 +84,8 @@ func readMoment(text string, now time.Time, anyLength bool) (when moment, rest s
 		if day, step = readDay(m, now); day.IsZero() {
 			return moment{unclear: true}, c.left()
 		}
+	} else if holds("stray date", c.rest) {
+		return moment{unclear: true}, c.left()
 	}
 	switch {
 	case hour == nil && part == nil && delay > 0:
@@ -82,6 +95,29 @@ func readMoment(text string, now time.Time, anyLength bool) (when moment, rest s
 	}
 	when.repeat(repeat)
 	return when, c.left()
+}
+
+// hourAsked is the time of day that is meant for the reminder, of those in "my train is at four, remind me at three"
+// or "remind me to book the 7:15 at noon".
+func hourAsked(text string) *match {
+	for _, cue := range []string{"asking", "preposition"} {
+		if from := find(cue, text); from != nil {
+			if hour := leftmost("clock", strings.Repeat(" ", from.start)+text[from.start:]); hour != nil && hour.start <= from.end {
+				return hour
+			}
+		}
+	}
+	return leftmost("clock", text)
+}
+
+// withDigits writes "the twenty-fifth of May" as "the 25th of May".
+func withDigits(text string) string {
+	m := find("ordinal", text)
+	if m == nil {
+		return text
+	}
+	day := number(rewrite("cardinal", m.get("cut")))
+	return text[:m.start] + humanize.Ordinal(int(day)) + text[m.end:]
 }
 
 func (m *moment) repeat(how *match) {

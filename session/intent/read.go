@@ -31,11 +31,14 @@ func one(r request) reading { return reading{requests: []request{r}} }
 func (r Router) read(ctx context.Context, text string, afterList bool) (reading, error) {
 	action, m := named(text)
 	if more := find("same list", text); afterList && action == "" && more != nil {
-		asked := r.newRequest(listShow, more, text)
-		if more.has("items") {
-			asked = r.newRequest(listAdd, more, text)
+		switch action = listShow; {
+		case more.has("off"):
+			action = listRemove
+		case more.has("items"):
+			action = listAdd
 		}
-		asked.sameList, asked.named, asked.support = true, true, 1
+		asked := r.newRequest(action, more, text)
+		asked.sameList, asked.named, asked.unsure, asked.support = true, !deferred(asked, text), false, 1
 		return one(asked), nil
 	}
 	if action != "" && !m.ambiguous && !action.changes() {
@@ -59,10 +62,10 @@ func (r Router) read(ctx context.Context, text string, afterList bool) (reading,
 	if err != nil {
 		return reading{}, err
 	}
-	support := supportFor(action, guesses)
-	if action != "" && m.ambiguous && support < min(action.loosely(), toHear) {
+	if action != "" && m.ambiguous && supportFor(action, guesses) < min(action.loosely(), toHear) {
 		action = ""
 	}
+	support := supportFor(action, slices.DeleteFunc(slices.Clone(guesses), func(g guess) bool { return action.unlike(g.kind) }))
 	// "Look up order 12" may be meant for a tool of the user's, and then must not go to a search site.
 	if action != "" && (action != search || m.has("web")) {
 		return r.outright(ctx, action, m, text, support)
@@ -98,11 +101,22 @@ func supportFor(action kind, guesses []guess) (chance float64) {
 	return chance
 }
 
+// unlike reports a kind that is no witness for starting or ending something, although it has the same topic:
+// whoever may be stopping a task has not asked for a new one.
+func (k kind) unlike(other kind) bool {
+	for _, alike := range [][]kind{{startTask, followUp}, {cancel, unschedule, undo}, {listRemove, listClear, listDrop}, {forget}} {
+		if slices.Contains(alike, k) {
+			return !slices.Contains(alike, other)
+		}
+	}
+	return false
+}
+
 // outright is for words that name an action at the head of a clause.
 func (r Router) outright(ctx context.Context, action kind, m *match, text string, support float64) (reading, error) {
 	asked := r.newRequest(action, m, text)
 	agreed := support >= toVouch || support >= toAgree && (!m.ambiguous || !asked.grave())
-	asked.support, asked.named = support, (agreed || !asked.grave()) && !deferred(asked, text)
+	asked.support, asked.named = support, (agreed || !asked.grave()) && !deferred(asked, text) && !m.has("unread")
 	if m.ambiguous {
 		asked.support = min(support, toVouch) // too little to insist on
 	}
@@ -118,7 +132,7 @@ func deferred(q request, text string) bool {
 	switch q.kind {
 	case startTask, followUp:
 		return holds("postponed", text)
-	case remind, remember, search: // a fact or a query may well hold an "if"
+	case remind, remember, search, listAdd: // a fact or a query may well hold an "if"
 		return false
 	}
 	return holds("condition", text)

@@ -67,7 +67,7 @@ func (r Router) newRequest(of kind, m *match, text string) request {
 		q.Action, q.Items, q.List = strings.TrimPrefix(string(of), "list_"), items(m.get("items")+m.get("groceries")), r.listMeant(m, of, text)
 		// "The list" may be one in the last answer. An item is taken only from a list that has it, which settles that.
 		if name := m.get("list"); name == "" || holds("no name", name) {
-			q.unsure = of == listClear || of == listDrop || of == listRemove && len(r.Lists()) == 0
+			q.unsure = of == listClear || of == listDrop || of == listRemove && q.Items != nil && len(r.Lists()) == 0
 		}
 		if meant := misheard(q.List, r.Lists()); meant != "" && !holds("new list", text) {
 			q.List, q.unsure = meant, of != listShow

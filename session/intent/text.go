@@ -13,10 +13,13 @@ func isHan(r rune) bool { return unicode.Is(unicode.Han, r) }
 
 func isChinese(text string) bool { return strings.ContainsFunc(text, isHan) }
 
-// tidy is text on one line, without hesitations, and with one spelling of what has many.
-func tidy(text string) string {
-	return rewrite("tidy", respelt(plain.Line(strings.ReplaceAll(text, "’", "'"))))
+// fluent is text on one line, without hesitations.
+func fluent(text string) string {
+	return rewrite("hesitation", plain.Line(strings.ReplaceAll(text, "’", "'")))
 }
+
+// tidy is fluent text with one spelling of what has many.
+func tidy(text string) string { return rewrite("tidy", respelt(fluent(text))) }
 
 // respelt mends the few words that requests turn on.
 func respelt(text string) string {
@@ -109,6 +112,7 @@ func sharesKeyword(a, b string) bool {
 
 // items reads "milk, some eggs and a loaf".
 func items(text string) (found []string) {
+	text = rewrite("around items", text)
 	for _, p := range patterns("separator", text) {
 		text = p.anywhere().ReplaceAllString(text, "\n")
 	}

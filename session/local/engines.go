@@ -55,7 +55,7 @@ type speechEngine struct {
 	lesson   *launch[*intent.Model]
 }
 
-// learn starts fitting the first stage to the embedding model, unless it has. The worker's end stops it.
+// learn starts readying the first stage for the embedding model, unless it has. The worker's end stops it.
 func (e *speechEngine) learn(multilingual bool) *launch[*intent.Model] {
 	e.learning.Do(func() {
 		e.lesson = &launch[*intent.Model]{settled: make(chan struct{})}
