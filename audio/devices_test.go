@@ -128,6 +128,28 @@ func TestStreamsThatNeverRunDoNotHoldUpTheAnswer(t *testing.T) {
 	})
 }
 
+func TestADriverThatHangsDoesNotHoldUpTheAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, devices := enter(t, audio.Options{}, builtInMic, builtInSpeaker)
+		room.change(func() { room.scanCost = time.Minute })
+		for _, id := range []string{"first", "second"} {
+			devices.Play(id, steady(firstWord, word))
+			devices.Finish(id)
+			pass(10 * time.Second)
+			want(t, "the fault", devices.Status().Output.Fault, audio.OpenFailed)
+			want(t, "what has finished", devices.Status().Finished, id)
+		}
+
+		room.change(func() { room.scanCost = 0 })
+		pass(time.Minute)
+		devices.Play("third", steady(lastWord, word))
+		devices.Finish("third")
+		pass(time.Second)
+		want(t, "the fault", devices.Status().Output.Fault, audio.NoFault)
+		wantLength(t, "the answer", lengthOf(lastWord, room.output()), word)
+	})
+}
+
 func TestWithNoDeviceTheConversationGoesOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		room, devices := enter(t, audio.Options{})

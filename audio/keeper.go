@@ -18,9 +18,13 @@ const (
 	// outage is how long speech waits for a device that was lost.
 	outage     = 3 * time.Second
 	retryEvery = 400 * time.Millisecond
+	// driverLimit is how long a call of the driver may take. On a frozen sound server each takes half a minute.
+	driverLimit = 5 * time.Second
 	// quickScan is the most that looking for new devices may add to a cold start.
 	quickScan = 40 * time.Millisecond
 )
+
+const unresponsive = "the device does not respond"
 
 // A need is how much a device is wanted.
 type need int
@@ -76,6 +80,7 @@ type keeper struct {
 
 	mu     sync.Mutex
 	wanted [2]string // the names that the lines are to have
+	stuck  bool      // in a call of the driver, for over driverLimit
 }
 
 func newKeeper(driver Driver, changed, needs signal, input, output *line) *keeper {
@@ -88,11 +93,13 @@ func newKeeper(driver Driver, changed, needs signal, input, output *line) *keepe
 func (k *keeper) run(ctx context.Context) {
 	defer k.driver.Close()
 	defer k.closeAll()
-	k.scan()
+	k.supervised(k.scan)
 	var check <-chan time.Time
 	for ctx.Err() == nil {
-		k.rename()
-		k.reconcile()
+		k.supervised(func() {
+			k.rename()
+			k.reconcile()
+		})
 		k.fresh = false
 		if check == nil && slices.ContainsFunc(k.lines[:], (*line).watched) {
 			check = time.After(checkEvery)
@@ -102,14 +109,45 @@ func (k *keeper) run(ctx context.Context) {
 		case <-k.needs:
 		case <-check:
 			check = nil
-			k.watch()
+			k.supervised(k.watch)
 		case reply := <-k.listings:
 			if !k.anyOpen() {
-				k.scan()
+				k.supervised(k.scan)
 			}
 			reply <- listing{slices.Clone(k.found.devices), k.found.err}
 		}
 	}
+}
+
+// supervised calls the driver. No such call can be cancelled, so while one hangs the conversation goes on without sound.
+func (k *keeper) supervised(work func()) {
+	done, recovered := make(chan struct{}), make(chan struct{})
+	overdue := time.AfterFunc(driverLimit, func() {
+		defer close(recovered)
+		k.setStuck(true)
+		defer k.setStuck(false)
+		for {
+			for _, l := range k.lines {
+				l.user.abandon()
+			}
+			select {
+			case <-done:
+				return
+			case <-time.After(retryEvery):
+			}
+		}
+	})
+	work()
+	if close(done); !overdue.Stop() {
+		<-recovered
+	}
+}
+
+func (k *keeper) setStuck(stuck bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.stuck = stuck
+	k.changed.raise()
 }
 
 func (k *keeper) want(input, output string) {
@@ -216,7 +254,7 @@ func (k *keeper) watch() {
 		k.scan()
 		if neverRan { // opening it again and again would hold the answer up for ever
 			_, condition := k.pick(l)
-			condition.Fault, condition.Detail = OpenFailed, "the device does not respond"
+			condition.Fault, condition.Detail = OpenFailed, unresponsive
 			k.setCondition(l, condition)
 			l.lostAt, l.retryAt = time.Time{}, time.Now().Add(retryEvery)
 			l.user.abandon()
@@ -284,5 +322,10 @@ func (k *keeper) setCondition(l *line, condition Condition) {
 func (k *keeper) conditions() (input, output Condition) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.lines[Input].condition, k.lines[Output].condition
+	input, output = k.lines[Input].condition, k.lines[Output].condition
+	if k.stuck {
+		input.Fault, input.Detail = OpenFailed, unresponsive
+		output.Fault, output.Detail = OpenFailed, unresponsive
+	}
+	return input, output
 }
