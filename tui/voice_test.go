@@ -71,6 +71,17 @@ func TestTapToTalkWithAFullWidthSpace(t *testing.T) {
 	})
 }
 
+func TestAFullWidthSpaceNeedsNoReleaseThoughTheTerminalPromisedThem(t *testing.T) {
+	converse(t, Options{}, func(s *session) {
+		s.send(reportsReleases)
+		s.write("\u3000")
+		s.wait(3 * time.Second)
+		s.shows("tap space to send")
+		s.write("\u3000")
+		s.sent(api.InputStart, api.InputCommit)
+	})
+}
+
 func TestControlKeyTalksOverADraftAndLeavesItAlone(t *testing.T) {
 	converse(t, Options{}, func(s *session) {
 		s.send(reportsReleases)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -152,10 +153,11 @@ func (m *Model) settle(outcome api.Authorization) tea.Cmd {
 	if m.queue = slices.Delete(m.queue, at, at+1); ended == m.shown {
 		m.advance()
 	}
+	about := strings.TrimSuffix(" · "+ended.Subject, " · ")
 	if verdict, ok := m.words.Outcomes[outcome.Decision]; ok {
-		return widget.Inform(verdict + " · " + ended.Subject)
+		return widget.Inform(verdict + about)
 	}
-	return widget.Warn(m.words.Withdrawn + " · " + ended.Subject)
+	return widget.Warn(m.words.Withdrawn + about)
 }
 
 // advance shows the oldest request that was not put aside, if there is one.

@@ -84,6 +84,7 @@ func (s *soundStep) hush() {
 func (s *soundStep) key(key tea.KeyPressMsg, action keys.Action) tea.Cmd {
 	if physical := keys.Physical(key.Key()); action == keys.Talk || s.talkKey.Down() && physical == s.pressed {
 		s.pressed = physical
+		s.talkKey.SetComposed(keys.Composed(key.Key()))
 		return s.obey(s.talkKey.Press(time.Now(), key.IsRepeat))
 	}
 	s.talkKey.OtherKey()

@@ -81,6 +81,9 @@ func Name(key tea.Key) string {
 	}
 }
 
+// Composed reports the space of a full-width input method.
+func Composed(key tea.Key) bool { return key.String() == "\u3000" }
+
 // Physical identifies a key whatever modifiers or input method came with it, as its release must be matched.
 func Physical(key tea.Key) rune {
 	if key.Code == '\u3000' {

@@ -77,7 +77,8 @@ type Machine struct {
 	mode  Mode
 	limit time.Duration
 
-	releases bool          // the terminal has confirmed that it reports them
+	promised bool          // the terminal has confirmed that it reports releases
+	composed bool          // the key comes through an input method, which need not pass them on
 	delay    time.Duration // a press later than this after the one before is no first repeat
 
 	state    state
@@ -102,7 +103,12 @@ func (m *Machine) SetMode(mode Mode) {
 }
 
 // ExpectReleases notes that the terminal has confirmed release events.
-func (m *Machine) ExpectReleases() { m.releases = true }
+func (m *Machine) ExpectReleases() { m.promised = true }
+
+// SetComposed says whether the next presses come through an input method.
+func (m *Machine) SetComposed(composed bool) { m.composed = composed }
+
+func (m *Machine) releases() bool { return m.promised && !m.composed }
 
 // Recording reports whether a Start awaits its Send.
 func (m *Machine) Recording() bool { return m.state >= pressed && m.state <= latched }
@@ -112,7 +118,7 @@ func (m *Machine) Idle() bool { return m.state == idle }
 
 // Down reports that the key is known to be held.
 func (m *Machine) Down() bool {
-	return m.state == held || m.state == draining || m.releases && (m.state == pressed || m.state == ended)
+	return m.state == held || m.state == draining || m.releases() && (m.state == pressed || m.state == ended)
 }
 
 // Gesture says how the recording will end: by letting go (Hold), by a tap (Tap), or that it is too early to tell (Auto).
@@ -144,12 +150,12 @@ func (m *Machine) Press(now time.Time, repeat bool) Action {
 		}
 	case pressed:
 		m.state, m.gap = second, shortestGap
-		if m.releases || repeat {
+		if m.releases() || repeat {
 			m.state = held
 		}
 	case ended:
 		m.state, m.gap = doubtful, shortestGap
-		if m.releases || repeat {
+		if m.releases() || repeat {
 			m.state = draining
 		} else if since < shortestGap && !m.released {
 			// No key repeats this soon, so the "tap" that sent was a late first repeat.
@@ -225,7 +231,7 @@ func (m *Machine) Stop() {
 func (m *Machine) Deadline() time.Time {
 	var due time.Time
 	switch {
-	case m.releases || m.state == idle || m.state == latched:
+	case m.releases() || m.state == idle || m.state == latched:
 	case m.state == pressed || m.state == ended:
 		due = m.last.Add(m.delay)
 	case m.state == second:

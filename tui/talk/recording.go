@@ -34,6 +34,7 @@ func (m *Model) TalkKey(key tea.Key, action keys.Action) (tea.Cmd, bool) {
 	case m.repeats(key):
 	case action == keys.Talk, action == keys.Dictate:
 		m.recording.key, m.recording.dictates = keys.Physical(key), action == keys.Dictate
+		m.talkKey.SetComposed(keys.Composed(key))
 	default:
 		m.talkKey.OtherKey()
 		return nil, false
