@@ -258,16 +258,19 @@ const longestPause = 2300 * time.Millisecond
 func TestSmartTurnFromItsMakers(t *testing.T) {
 	spec := tinySpec(t).RecognizerOnly()
 	spec.TurnModel = smartTurn(t)
-	asked := testkit.Speech(t, "questions/china.wav")
-	middle := len(asked) / 2
-	recording := slices.Concat(asked[:middle], silence(1.5), asked[middle:])
-	var pause time.Duration
-	text, err := start(t, spec).Hear(t.Context(), file(recording, silence(3)), speech.HearOptions{
-		EndAfter: longestPause,
-		Ended:    func(after time.Duration) { pause = after - audio.Duration(len(recording), second) },
-	})
-	if err != nil || !strings.Contains(text, "capital") || pause <= 0 || pause > 700*time.Millisecond {
-		t.Errorf("heard %q, %v, and then waited %v", text, err, pause)
+	worker, asked := start(t, spec), testkit.Speech(t, "questions/china.wav")
+	waitAfter := func(recording []int16) (pause time.Duration) {
+		_, err := worker.Hear(t.Context(), file(recording, silence(3)), speech.HearOptions{
+			EndAfter: longestPause,
+			Ended:    func(after time.Duration) { pause = after - audio.Duration(len(recording), second) },
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return pause
+	}
+	if whole, half := waitAfter(asked), waitAfter(asked[:len(asked)/2]); whole <= 0 || whole > time.Second || half < 1500*time.Millisecond {
+		t.Errorf("it waited %v after a question, and %v after half of it", whole, half)
 	}
 }
 

@@ -16,7 +16,7 @@ func TestEchoComesWhenTheRoomSays(t *testing.T) {
 	heard := room.Room{Delay: 50 * time.Millisecond, Drift: 100, Jump: 10 * time.Millisecond, JumpAt: 5 * time.Second}.Record(played)
 	for at, want := range map[int]int{second: 50*millisecond + 2, 10 * second: 61 * millisecond} {
 		echo := heard[at : at+second]
-		if got := slices.Index(echo, slices.Max(echo)); got != want {
+		if got := slices.Index(echo, slices.Max(echo)); got < want-1 || got > want+1 { // drift puts it between two samples
 			t.Errorf("the click at %d comes back after %d samples, want %d", at, got, want)
 		}
 	}
