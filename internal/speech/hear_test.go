@@ -16,6 +16,7 @@ import (
 	"qwenaudio/audio"
 	"qwenaudio/internal/speech"
 	"qwenaudio/internal/testkit"
+	"qwenaudio/session/ear"
 )
 
 const question = "What is the capital of France?"
@@ -177,6 +178,15 @@ func TestTwoMinutesOfARealReaderLoseNoSoftOpening(t *testing.T) {
 
 func TestAResultTooShortForItsSoundIsHeardAgain(t *testing.T) {
 	wantWords(t, hear(t, tinyWorker(t), testkit.Speech(t, "stops-early.wav")), "The capital of France is Paris.")
+}
+
+func TestASecondSentenceIsNotDropped(t *testing.T) {
+	var reopened ear.Tape
+	reopened.Add(slices.Concat(testkit.Speech(t, "question.wav"), silence(1.8), testkit.Speech(t, "questions/bees.wav"), silence(1)))
+	reopened.ShortenPauses(0, 2*second)
+	text, err := tinyWorker(t).Hear(t.Context(), file(reopened.Audio(0, reopened.End())), speech.HearOptions{Names: []string{"acp"}})
+	must(t, err)
+	wantWords(t, text, question+" How do bees make honey?")
 }
 
 func TestDetectsTheLanguage(t *testing.T) {

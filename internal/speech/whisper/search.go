@@ -92,6 +92,13 @@ func shortlist(guesses []guess) []guess {
 // continuations are g with its likeliest token, and with each other that goes on with a name.
 func (s search) continuations(g guess, scores []float32) (next []guess) {
 	likely, total := likelyTokens(scores)
+	// Whisper can stop at the last word of a first sentence. Once past its closing mark, it goes on to the second.
+	if likely[0] == s.words.End && math.Exp(float64(scores[s.words.End])-total) < unsureEnd && len(likely) > 1 && len(g.tokens) > 0 {
+		mark := slices.MaxFunc(likely[1:], func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
+		if !hasWord(string(s.words.Pieces[mark])) && hasWord(string(s.words.Pieces[g.tokens[len(g.tokens)-1]])) {
+			likely = []int{mark}
+		}
+	}
 	for rank, token := range likely {
 		n, logChance := g, float64(scores[token])-total
 		switch n.logChance += logChance; {

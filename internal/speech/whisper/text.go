@@ -19,6 +19,8 @@ const (
 
 	// Transcripts that were cut short had odds above 0.55, and whole ones below 0.3.
 	unsureOdds = 0.4
+	// An end with no closing mark is not taken at less than this chance.
+	unsureEnd = 0.5
 	// For each token. Text that came from the context and not from the sound had -1.8.
 	lowestLogChance = -1.4
 )
