@@ -270,7 +270,7 @@ func TestQuietAndMute(t *testing.T) {
 		s.submit("/m")
 		s.send(space)
 		s.sent()
-		s.shows("quiet · muted", "The talk key is off")
+		s.shows("quiet · muted", "The microphone is off")
 	})
 }
 
