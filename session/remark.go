@@ -21,7 +21,8 @@ const (
 	closingHush = 300 * ear.Millisecond
 
 	// recogniseLimit is how long a remark waits for its words, before it is judged by its sound.
-	recogniseLimit = 2 * time.Second
+	// That cannot tell echo from the user, so it allows for a busy machine. The answer is turned down meanwhile.
+	recogniseLimit = 5 * time.Second
 	wakeLimit      = 10 * time.Second
 )
 

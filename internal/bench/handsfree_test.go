@@ -152,5 +152,9 @@ func talkToItself(t *testing.T, length time.Duration) {
 		lines := request.Transcript()
 		return strings.HasSuffix(lines[len(lines)-1], "Go on") || strings.Contains(lines[len(lines)-1], "ummar")
 	})
+	for _, request := range unasked {
+		lines := request.Transcript()
+		t.Log(lines[len(lines)-1])
+	}
 	fmt.Printf("%-46s %d in %v; half duplex after %d answers\n", "hands-free: turns from its own speech", len(unasked), spoken.Round(time.Second), halved)
 }

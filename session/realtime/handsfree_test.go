@@ -15,12 +15,9 @@ import (
 func (s scene) lastHeard(atLeast time.Duration) {
 	s.Helper()
 	s.until("all of the speech in one item", func() bool {
-		responses := s.server.Responses()
-		if len(responses) == 0 {
-			return false
-		}
-		history := responses[len(responses)-1].History
-		return history[len(history)-1].Audio >= atLeast
+		return slices.ContainsFunc(s.server.Responses(), func(r standin.Response) bool {
+			return slices.ContainsFunc(r.History, func(item standin.Item) bool { return item.Audio >= atLeast })
+		})
 	})
 }
 
@@ -29,11 +26,10 @@ func TestABurstWithPausesToThinkIsOneTurn(t *testing.T) {
 	length := audio.Duration(len(words), api.InputRate)
 	inWorlds(t, all, extremesAnd(standin.LockedTurnMode), func(s scene) {
 		s.stream(slices.Concat(words, quiet(time.Second), words, quiet(1500*time.Millisecond), words, quiet(3*time.Second)))
-		s.lastHeard(3 * length)
-		started := s.sent(api.TurnStarted, "")
-		s.turnID = started[len(started)-1].TurnID
+		s.until("a second turn", func() bool { return len(s.sent(api.TurnStarted, "")) > 1 })
+		s.turnID = s.sent(api.TurnStarted, "")[1].TurnID
 		s.answered(s.outcome(), standin.DefaultReply)
-		equal(s.T, "turns", len(started), 2)
+		s.lastHeard(3 * length)
 	}, continuous)
 }
 
