@@ -111,6 +111,13 @@ func (t *Terminal) Screen() string {
 	return t.screen.String()
 }
 
+// Styled is the text on the screen, with the sequences that give its colours.
+func (t *Terminal) Styled() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.screen.Render()
+}
+
 // Frame is the text on the screen, and when the program last wrote to it.
 func (t *Terminal) Frame() (text string, drawn time.Time) {
 	t.mu.Lock()
