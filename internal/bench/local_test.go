@@ -77,8 +77,9 @@ func TestLaterTurns(t *testing.T) {
 
 	afresh()
 	user.enter("/quiet")
-	for turn := range trials(late - 1) {
-		user.await("done", fmt.Sprintf("Tell me one thing about %s.", topics[turn%len(topics)]))
+	// Asked anything open, this model writes for half a minute.
+	for _, country := range countries[:trials(late-1)] {
+		user.await("done", fmt.Sprintf("What is the capital of %s?", country))
 	}
 	user.enter("/quiet")
 	compare("30th turn", questions, func() {})
@@ -113,6 +114,9 @@ func (l listener) await(kind, text string) {
 		return count() > before
 	})
 }
+
+var countries = strings.Fields("Peru Kenya Norway Canada Chile Greece Poland India Cuba Ireland Mexico Sweden Turkey Brazil Austria " +
+	"Portugal Finland Thailand Iran Denmark Hungary Belgium Nepal Ghana Iceland Vietnam Romania Morocco Colombia")
 
 var topics = strings.Fields("rivers chess volcanoes bread jazz glaciers trains owls coffee bridges comets tennis deserts violins whales " +
 	"clocks forests cheese lighthouses camels opera tides maps windmills penguins pottery thunder bicycles castles")

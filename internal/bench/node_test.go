@@ -121,7 +121,6 @@ func (e *edition) serve(t *testing.T, withTask bool) {
 func (e *edition) askForTask(t *testing.T) *websocket.Conn {
 	finished := func() int { return bytes.Count(e.get(t, "/api/tasks"), []byte(`"workState":"completed"`)) }
 	before := finished()
-	e.service.Reply(standin.Reply{Calls: []standin.Call{{Name: "spawn_thinking", Arguments: `{"objective":"Run the tests, try ` + rand.Text() + `"}`}}})
 	socket, _, err := websocket.Dial(t.Context(), e.origin+api.RealtimePath, &websocket.DialOptions{HTTPHeader: e.header}) //nolint:bodyclose // Dial closes it
 	must(t, err)
 	socket.SetReadLimit(-1)
@@ -130,6 +129,8 @@ func (e *edition) askForTask(t *testing.T) *websocket.Conn {
 		for _, frame, err := socket.Read(t.Context()); err == nil; _, frame, err = socket.Read(t.Context()) {
 			var event struct{ Type string }
 			if json.Unmarshal(frame, &event) == nil && event.Type == string(api.VoiceReady) {
+				time.Sleep(2 * rest) // the last try's result is told first, and must not take this reply
+				e.service.Reply(standin.Reply{Calls: []standin.Call{{Name: "spawn_thinking", Arguments: `{"objective":"Run the tests, try ` + rand.Text() + `"}`}}})
 				_ = socket.Write(t.Context(), websocket.MessageText, []byte(`{"type":"text.message","text":"Run the tests."}`)) // a failure fails the read too
 			}
 		}

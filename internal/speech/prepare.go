@@ -18,7 +18,7 @@ import (
 
 // format must change whenever a family's conversion writes something different.
 func (f family) format() int {
-	if f == familyWhisper {
+	if f == familyWhisper || f == familyPiper {
 		return 3
 	}
 	return 2

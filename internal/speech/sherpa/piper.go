@@ -59,7 +59,9 @@ func PreparePiper(source, target string) error {
 			tokens = fmt.Appendln(tokens, phoneme, ids[0])
 		}
 	}
-	return errors.Join(safefile.Replace(filepath.Join(target, "tokens.txt"), tokens), writeSettings(target, "GraphOptimizationLevel=0"))
+	// An arena would keep for good what the longest sentence needed, and is no faster.
+	settings := writeSettings(target, "GraphOptimizationLevel=0", "EnableCpuMemArena=0")
+	return errors.Join(safefile.Replace(filepath.Join(target, "tokens.txt"), tokens), settings)
 }
 
 // piperModel is the voice's graph, optimised and labelled for sherpa-onnx. That
