@@ -136,9 +136,9 @@ func TestSpeechAfterAPauseToThinkReopensTheTurn(t *testing.T) {
 
 func TestAToolWaitsUntilTheTurnIsFinal(t *testing.T) {
 	talkHandsFree(t, func(k *talker) {
-		var ran []string
+		ran := make(chan string, 2)
 		k.tools = tools.Set{{Name: "add", Run: func(ctx context.Context, call tools.Call) (any, error) {
-			ran = append(ran, call.Words(ctx))
+			ran <- call.Words(ctx)
 			return "ok", nil
 		}}}
 		ctx, cancel := context.WithCancel(k.Context())
@@ -147,12 +147,12 @@ func TestAToolWaitsUntilTheTurnIsFinal(t *testing.T) {
 		k.pause(1300 * time.Millisecond)
 		go k.ask("Add milk and eggs").Call(ctx, []Call{{ID: "2", Name: "add"}})
 		if k.pause(1300 * time.Millisecond); len(ran) > 0 {
-			k.Fatalf("ran for %q", ran)
+			k.Fatalf("ran for %q", <-ran)
 		}
 		// The microphone stops sending, which is silence too.
 		time.Sleep(3 * time.Second)
-		if synctest.Wait(); !slices.Equal(ran, []string{"Add milk and eggs"}) {
-			k.Errorf("ran for %q", ran)
+		if synctest.Wait(); len(ran) != 1 || <-ran != "Add milk and eggs" {
+			k.Error("it did not run once, for the whole request")
 		}
 	})
 }
