@@ -46,11 +46,16 @@ func TestABurstOfTwoQuestionsLosesNeither(t *testing.T) {
 func TestATurnThatKeepsResumingWaitsOutItsPauses(t *testing.T) {
 	words := testkit.Speech(t, "question.wav")
 	inWorlds(t, all, extremesAnd(standin.LockedTurnMode), func(s scene) {
+		// A microphone that stopped sending would make the turn final, if the machine were slow to answer.
+		sentWhileLive := func(kind api.Type) int {
+			s.do(api.Event{Type: api.AudioAppend})
+			return len(s.sent(kind, ""))
+		}
 		for turns := range 3 {
-			s.until("the answer", func() bool { return len(s.sent(api.TurnDone, "")) == turns })
+			s.until("the answer", func() bool { return sentWhileLive(api.TurnDone) == turns })
 			s.stream(slices.Concat(words, quiet(time.Second)))
 		}
-		s.until("the last turn", func() bool { return len(s.sent(api.TurnStarted, "")) == 3 })
+		s.until("the last turn", func() bool { return sentWhileLive(api.TurnStarted) == 3 })
 		s.stream(slices.Concat(words, quiet(3*time.Second)))
 		s.lastHeard(audio.Duration(4*len(words), api.InputRate))
 		equal(s.T, "responses", len(s.server.Responses()), 3)
