@@ -55,6 +55,7 @@ type Canceller struct {
 	agreement agreement
 	door      door
 	trust     trust
+	straggler straggler
 }
 
 // New returns a Canceller that knows nothing of the room, and so is deaf at first while the speaker sounds.
@@ -93,7 +94,7 @@ func (c *Canceller) Clean(pcm []int16) (clean []int16) {
 			mic[i] = float64(c.waiting[i])
 		}
 		out := c.process(&mic)
-		if (c.Duplex == Half || c.Duplex == Auto && c.trust.uncontrolled) && c.soundedWithin(loudTail) {
+		if (c.Duplex == Half || c.Duplex == Auto && c.trust.uncontrolled) && (c.soundedWithin(loudTail) || c.straggler.sounding) {
 			out = block{}
 		}
 		for _, x := range out {
@@ -114,6 +115,7 @@ func (c *Canceller) process(mic *block) block {
 	}
 	f := c.frames.analyse(mic, &estimate)
 	c.noise.follow(&f.power, expectEcho)
+	c.straggler.follow(f, &c.noise.power, c.reference.quietFor(), c.trust.uncontrolled && !c.trust.proven())
 	if !sounded {
 		c.door, c.agreement = door{}, agreement{}
 		return c.frames.synthesise(&f.rest)

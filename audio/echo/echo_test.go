@@ -1,6 +1,7 @@
 package echo_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -183,4 +184,37 @@ func TestHalfDuplexOutlastsALateEcho(t *testing.T) {
 	c.Duplex = echo.Half
 	heard := room.Mix(room.Mix(r.Record(played), interruption(t)[:rate], second), interruption(t), 3*second)
 	wantOnlyTheUser(t, clean(c, played, heard), 3*second)
+}
+
+// A starved machine hands the microphone's sound over late, and all at once.
+func TestABacklogIsNotTakenForAVoice(t *testing.T) {
+	played := append(answer(t, 4*second), room.Silence(7*second)...)
+	heard := room.Mix(room.Typical(56).Record(played), interruption(t), 8*second)
+	for name, duplex := range map[string]echo.Duplex{"auto": echo.Auto, "half": echo.Half} {
+		for _, stall := range []time.Duration{300 * time.Millisecond, second, 2 * second} {
+			for _, at := range []time.Duration{second / 2, 2*second + second/2, 3*second + second/2} {
+				t.Run(fmt.Sprint(name, " for ", stall, " at ", at), func(t *testing.T) {
+					c, from, to := echo.New(), audio.Count(at, rate), audio.Count(at+stall, rate)
+					c.Duplex = duplex
+					pcm := clean(c, played, heard[:from])
+					c.Played(played[from:to])
+					for piece := range slices.Chunk(heard[from:to], period) {
+						pcm = append(pcm, c.Clean(piece)...)
+					}
+					wantOnlyTheUser(t, append(pcm, clean(c, played[to:], heard[to:])...), 8*second)
+				})
+			}
+		}
+	}
+}
+
+func TestAnEchoTooLateToFindDoesNotOutlastHalfDuplex(t *testing.T) {
+	for _, delay := range []time.Duration{1200 * time.Millisecond, 2 * second} {
+		r, c := room.Typical(57), echo.New()
+		r.Delay = delay
+		played := append(answer(t, 14*second), room.Silence(6*second)...)
+		pcm := clean(c, played, room.Mix(r.Record(played), interruption(t), 15*second+delay))
+		clear(part(pcm, 0, 12*second)) // until it has dropped to half duplex, only the words tell echo from the user
+		wantOnlyTheUser(t, pcm, 15*second+delay)
+	}
 }

@@ -32,6 +32,7 @@ type reference struct {
 	drift     float64 // samples gained in each block
 	age       int     // of that estimate
 	lastSound int
+	unskipped int  // what quietFor would be, had the cursor not last skipped ahead
 	sounding  bool // the last block was loud
 
 	lead, usualLead float64 // the least by which the speaker was ahead, in this window and in the last
@@ -39,7 +40,7 @@ type reference struct {
 }
 
 func newReference() reference {
-	return reference{samples: make([]float64, history), cursor: history - blockSize - reach, lead: math.Inf(1), usualLead: math.Inf(1)}
+	return reference{samples: make([]float64, history), cursor: history - blockSize - reach, unskipped: history, lead: math.Inf(1), usualLead: math.Inf(1)}
 }
 
 func (r *reference) add(pcm []int16) {
@@ -52,7 +53,7 @@ func (r *reference) add(pcm []int16) {
 }
 
 // quietFor is how many samples ago the cursor passed the last sound. It is negative before that.
-func (r *reference) quietFor() int { return int(r.cursor) - r.lastSound }
+func (r *reference) quietFor() int { return min(int(r.cursor)-r.lastSound, r.unskipped) }
 
 func (r *reference) ready() bool { return r.missing() <= 0 }
 
@@ -73,6 +74,7 @@ func (r *reference) keepStep(waiting int, anchored bool) bool {
 	lead, usual := r.lead, r.usualLead
 	r.lead, r.usualLead = math.Inf(1), lead
 	if lead > searchSize-heardSize || !anchored && lead > 2*patience {
+		r.unskipped = r.quietFor() // the microphone's samples may be late rather than lost
 		r.move(lead - patience)
 		return false
 	}
@@ -96,7 +98,7 @@ func (r *reference) steer(lateness float64) {
 func (r *reference) next() block {
 	b := r.past(0)
 	r.sounding = floats.Dot(b[:], b[:]) > blockSize*loud*loud
-	r.cursor, r.age = r.cursor+blockSize+r.drift, r.age+1
+	r.cursor, r.age, r.unskipped = r.cursor+blockSize+r.drift, r.age+1, r.unskipped+blockSize
 	if old := int(r.cursor) - history; old > history {
 		r.samples = slices.Delete(r.samples, 0, old)
 		r.cursor, r.lastSound = r.cursor-float64(old), r.lastSound-old

@@ -32,6 +32,8 @@ type trust struct {
 
 func (t *trust) granted() bool { return t.state != lost && t.proof >= t.needed() }
 
+func (t *trust) proven() bool { return t.state == following && t.granted() }
+
 func (t *trust) needed() int {
 	if t.state == searching {
 		return noRoom
@@ -56,7 +58,7 @@ func (t *trust) follow(need int) {
 }
 
 func (t *trust) lose(speaking bool) {
-	if speaking && t.state == following && t.granted() {
+	if speaking && t.proven() {
 		t.strain = min(strainLimit, t.strain+lossStrain)
 	}
 	if t.proof = 0; t.state == following {
