@@ -40,7 +40,7 @@ func (d *decoding) begin(ctx context.Context, unprompted bool) ([]float32, error
 	if language == 0 {
 		prompt = []int{words.Start, words.NoTimestamps}
 	}
-	if !unprompted || language != words.Languages["en"] {
+	if d.english = language == words.Languages["en"]; !unprompted || !d.english {
 		prompt = slices.Concat(d.contexts[language], prompt)
 	}
 	return d.read(ctx, prompt...)

@@ -24,6 +24,7 @@ type decoding struct {
 	steps     []step
 	past      []float32 // see buildDecoder
 	scores    []float32
+	english   bool
 }
 
 // read feeds a text that follows the last step, and scores the token to come next.

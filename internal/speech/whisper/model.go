@@ -48,10 +48,13 @@ func Load(dir, language string, threads int) (*Model, error) {
 	return m, err
 }
 
-// Transcribe recognises up to 30 s of 16 kHz audio, and prefers the spellings in names. A doubtful result is heard
+// Transcribe recognises up to 30 s of 16 kHz audio, and prefers the spellings in names and everyday English. A doubtful result is heard
 // again with the full window and no English context, unless a rough one will do. closing is the chance of its last token.
 func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (text string, closing float32, err error) {
 	s := search{names: m.spellings(names), loopLimit: suspectLoop}
+	if !rough {
+		s.familiar = everyday()
+	}
 	best, err := m.recognize(ctx, samples, sparseStride, s)
 	if err == nil && !rough && (best.doubtful || tooFew(len(best.tokens), samples)) {
 		s.loopLimit = certainLoop
@@ -74,6 +77,9 @@ func (m *Model) recognize(ctx context.Context, samples []float32, stride int, s 
 	scores, err := d.begin(ctx, stride == 1)
 	if err != nil {
 		return guess{}, err
+	}
+	if !d.english {
+		s.familiar = nil
 	}
 	s.decoding, s.limit = d, min(textPositions-len(d.steps), spareTokens+tokensPerSecond*len(samples)/sampleRate)
 	return s.run(ctx, scores)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 )
 
 // maxGuesses is how many are followed at once.
@@ -17,15 +18,18 @@ const (
 	// A name is not tried with a token less likely than this.
 	farFetched = -8
 	negligible = -12
+	// closeCall is how much less likely than the likeliest a token may be, and yet be tried for its phrasing.
+	closeCall = 3
 )
 
-// A search follows the likeliest token, and beside it a few guesses that spell a name, as only the
-// tokens after the first show whether it was said. A beam of other guesses made no fewer errors.
+// A search follows the likeliest token, and beside it a few guesses that spell a name or may
+// come to a familiar phrase, as only the tokens after the first show what was said.
 type search struct {
 	*decoding
 	names     spellings
-	limit     int // of tokens
-	loopLimit int // of tokens that only repeat earlier ones
+	familiar  runs // nil for none
+	limit     int  // of tokens
+	loopLimit int  // of tokens that only repeat earlier ones
 }
 
 // A guess is one way that the text may go.
@@ -34,16 +38,17 @@ type guess struct {
 	lastStep                 int
 	logChance, lastLogChance float64 // of all the tokens, and of the last
 	match                    match
+	phrasing                 phrasing
 	ended                    bool
 	// doubtful says that it loops, is unlikely throughout, or ends where a word was almost as likely.
 	doubtful bool
 }
 
-func (g guess) score() float64 { return g.logChance + g.match.bonus() }
+func (g guess) score() float64 { return g.logChance + g.match.bonus() + g.phrasing.bonus }
 
 // run takes the scores of the first token.
 func (s search) run(ctx context.Context, scores []float32) (guess, error) {
-	open, best := []guess{{lastStep: len(s.steps) - 1}}, guess{logChance: math.Inf(-1)}
+	open, best := []guess{{lastStep: len(s.steps) - 1, phrasing: newPhrasing()}}, guess{logChance: math.Inf(-1)}
 	for {
 		var next []guess
 		for i, g := range open {
@@ -51,7 +56,7 @@ func (s search) run(ctx context.Context, scores []float32) (guess, error) {
 		}
 		open = nil
 		var steps []step
-		for _, g := range shortlist(next) {
+		for _, g := range s.shortlist(next) {
 			switch repeated := looping(g.tokens); {
 			case g.score() <= best.score():
 			case g.ended:
@@ -76,20 +81,28 @@ func (s search) run(ctx context.Context, scores []float32) (guess, error) {
 }
 
 // shortlist always has the likeliest guess, or names that come to nothing could crowd it out.
-func shortlist(guesses []guess) []guess {
+func (s search) shortlist(guesses []guess) []guess {
 	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.logChance, a.logChance) })
-	likeliest, rivals := guesses[0], slices.DeleteFunc(guesses[1:], func(g guess) bool { return !g.match.named() })
+	likeliest, rivals := guesses[0], slices.DeleteFunc(guesses[1:], func(g guess) bool { return !g.match.named() && s.familiar == nil })
 	slices.SortStableFunc(rivals, func(a, b guess) int { return cmp.Compare(b.score(), a.score()) })
 	kept := []guess{likeliest}
-	for _, g := range rivals[:min(len(rivals), maxGuesses-1)] {
-		if g.score() >= max(likeliest.score(), rivals[0].score())-margin {
+	for _, g := range rivals {
+		if len(kept) < maxGuesses && g.score() >= max(likeliest.score(), rivals[0].score())-margin && !s.respells(g, kept) {
 			kept = append(kept, g)
 		}
 	}
 	return kept
 }
 
-// continuations are g with its likeliest token, and with each other that goes on with a name.
+// respells reports that g differs from one of the others only in case and punctuation, and is no likelier.
+func (s search) respells(g guess, others []guess) bool {
+	words := func(g guess) []string { return strings.Fields(string(fold([]byte(s.words.text(g.tokens))))) }
+	return slices.ContainsFunc(others, func(other guess) bool {
+		return other.ended == g.ended && other.logChance >= g.logChance && slices.Equal(words(other), words(g))
+	})
+}
+
+// continuations are g with its likeliest token, and with each other that goes on with a name or is a close call.
 func (s search) continuations(g guess, scores []float32) (next []guess) {
 	likely, total := likelyTokens(scores)
 	// Whisper can stop at the last word of a first sentence. Once past its closing mark, it goes on to the second.
@@ -105,11 +118,14 @@ func (s search) continuations(g guess, scores []float32) (next []guess) {
 		case rank > 0 && (token == s.words.End || logChance < farFetched):
 		case token == s.words.End:
 			n.ended, n.match = true, s.names.finish(g.match)
-			n.doubtful = s.oddsOfAWord(scores, likely) > unsureOdds || n.score() < lowestLogChance*float64(len(g.tokens)+1)
+			n.phrasing = s.familiar.finish(g.phrasing, n.match.earned > g.match.earned)
+			n.doubtful = s.oddsOfAWord(scores, likely) > unsureOdds || n.logChance+n.match.bonus() < lowestLogChance*float64(len(g.tokens)+1)
 			next = append(next, n)
 		default:
 			n.match = s.names.extend(g.match, s.words.Pieces[token])
-			if rank == 0 || n.match.spelling() || n.match.earned > g.match.earned {
+			named := n.match.earned > g.match.earned
+			if rank == 0 || named || n.match.spelling() || s.familiar != nil && scores[token] > scores[likely[0]]-closeCall {
+				n.phrasing = s.familiar.extend(g.phrasing, s.words.Pieces[token], named)
 				n.tokens, n.lastLogChance = append(slices.Clip(g.tokens), token), logChance
 				next = append(next, n)
 			}
