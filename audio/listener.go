@@ -61,9 +61,6 @@ func (m *microphone) withoutEcho(take *listening, played overheard, heard []int1
 	pcm, fallen := m.listener.clean(take, played, heard)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.attached {
-		m.meter.addLevel(pcm) // no change is announced, as listening goes on for hours
-	}
 	if m.uncontrolled != fallen {
 		m.uncontrolled = fallen
 		m.changed.raise()

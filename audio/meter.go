@@ -64,15 +64,14 @@ func (m *meter) judge(enough time.Duration) {
 	}
 }
 
-// addLevel takes the next samples of a recording, and returns the level.
-func (m *meter) addLevel(pcm []int16) float64 {
+// addLevel takes the next samples of a recording.
+func (m *meter) addLevel(pcm []int16) {
 	for _, sample := range pcm {
 		m.energy += float64(sample) * float64(sample)
 	}
 	if m.counted += len(pcm); m.counted < Count(levelWindow, m.rate) {
-		return m.level
+		return
 	}
 	decibels := 10 * math.Log10(m.energy/float64(m.counted)/(1<<30))
 	m.level, m.energy, m.counted = max(0, 1-decibels/levelFloorDB), 0, 0
-	return m.level
 }

@@ -170,10 +170,10 @@ func (m *microphone) gather() time.Duration {
 	switch live := m.live(); {
 	case len(m.takes) > 0 && m.takes[0] != live:
 		return 0 // a take is waiting for its last word
-	case live != nil && live.listening != nil && !m.speaking:
-		return gatherAtRest
+	case live != nil && live.listening != nil && m.speaking:
+		return gatherBriefly // the user may interrupt
 	}
-	return gatherBriefly
+	return gatherAtRest
 }
 
 func (m *microphone) run(ctx context.Context) {
@@ -209,10 +209,9 @@ func (m *microphone) deliver() (deadline time.Time) {
 	m.measure(pcm, current.sink != nil)
 	if current.listening != nil {
 		pcm = m.withoutEcho(current.listening, played, pcm)
-	} else if current.sink != nil {
-		m.measureLevel(pcm)
 	}
 	if current.sink != nil {
+		m.measureLevel(pcm)
 		if pcm = slices.Concat(m.lastOf(current.preRoll), pcm); len(pcm) > 0 {
 			current.sink(pcm)
 			m.followHush(pcm)
@@ -257,11 +256,12 @@ func (m *microphone) measure(pcm []int16, recording bool) {
 	}
 }
 
+// measureLevel announces no change, which would cost a frame. A meter on the screen asks for the level as it moves.
 func (m *microphone) measureLevel(pcm []int16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if before := m.meter.level; m.attached && m.meter.addLevel(pcm) != before {
-		m.changed.raise()
+	if m.attached {
+		m.meter.addLevel(pcm)
 	}
 }
 

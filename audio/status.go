@@ -4,7 +4,7 @@ package audio
 type Status struct {
 	Mic MicState
 	// Level is the microphone's loudness from 0 (-60 dB) to 1. It is 0 outside a recording.
-	// During Listen it leaves out the echo, and does not fire Changed.
+	// During Listen it leaves out the echo. It does not fire Changed.
 	Level float64
 	// Headset says that the open microphone looks like a Bluetooth headset's, whose use lowers its playback quality.
 	Headset bool

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// period is the audio in one callback.
-	period = 5 * time.Millisecond
+	// A period is the audio in one callback. The microphone's is passed on no sooner if it is shorter.
+	outputPeriod, inputPeriod = 5 * time.Millisecond, 10 * time.Millisecond
 	// buffer delays the first sound, an interruption and the last word alike.
 	// With 15 ms, speech broke up when every core was busy.
 	buffer = 20 * time.Millisecond
@@ -75,12 +75,12 @@ func (Driver) Open(device audio.Device, exchange func([]int16)) (audio.Stream, e
 	}
 	parameters := pa.StreamParameters{
 		SampleRate:      float64(device.Rate),
-		FramesPerBuffer: audio.Count(period, device.Rate),
+		FramesPerBuffer: audio.Count(outputPeriod, device.Rate),
 		Flags:           pa.DitherOff, // dither would hide a microphone that gives only zeros
 	}
 	side := pa.StreamDeviceParameters{Device: infos[device.ID], Channels: device.Channels, Latency: buffer}
 	if device.Direction == audio.Input {
-		parameters.Input = side
+		parameters.Input, parameters.FramesPerBuffer = side, audio.Count(inputPeriod, device.Rate)
 	} else {
 		parameters.Output = side
 	}

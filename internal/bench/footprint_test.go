@@ -5,6 +5,7 @@ package bench
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,7 +13,17 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"qwenaudio/internal/testkit"
 )
+
+// install puts a copy in the program's place, as unpacking it would. Linux keeps what the linker has just written
+// in pieces of 2 MiB, and maps a whole one for each page that is used, where an installed file is mapped by 64 KiB.
+func install(t *testing.T) {
+	program := testkit.Binary(t)
+	must(t, exec.Command("cp", program, program+".copy").Run())
+	must(t, os.Rename(program+".copy", program))
+}
 
 // A family is a process with all that it has started, as Linux's /proc shows them.
 type family []int

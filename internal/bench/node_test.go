@@ -74,6 +74,7 @@ func nodeEdition(t *testing.T) *edition {
 
 // TestBesideTheNodeEdition takes turns between the two, after a try of each that fills the home and the disk's cache.
 func TestBesideTheNodeEdition(t *testing.T) {
+	install(t)
 	editions := []*edition{ourEdition(t), nodeEdition(t)}
 	for try := range 1 + trials(repeats) {
 		for _, e := range editions {

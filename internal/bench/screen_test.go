@@ -17,6 +17,7 @@ import (
 // TestStreamingAndRest counts the TUI and its gateway together, while the user speaks, while a cloud voice answers, and afterwards.
 func TestStreamingAndRest(t *testing.T) {
 	const streaming, settling, resting = 10 * time.Second, 15 * time.Second, 15 * time.Second
+	install(t)
 	service := standin.Start(t, standin.Options{Dialect: standin.Audio})
 	service.Reply(standin.Reply{Text: strings.Repeat("We were all rolling along a lonely railway line in a roaring yellow lorry. ", 2), Length: streaming + 2*time.Second, Paced: true})
 	card := testkit.NewSoundCard(t, cardRate)

@@ -189,7 +189,8 @@ func (s *soundStep) update(msg tea.Msg) tea.Cmd {
 	case frame:
 		if t := s.take; s.talkKey.Recording() {
 			copy(t.levels[:], t.levels[1:])
-			t.levels[meterBars-1], t.peak = s.status.Level, max(t.peak, s.status.Level)
+			level := s.options.Devices.Status().Level
+			t.levels[meterBars-1], t.peak = level, max(t.peak, level)
 		}
 		return tea.Batch(s.obey(s.talkKey.Expire(time.Time(msg))), s.tick())
 	}
