@@ -39,7 +39,7 @@ func FuzzSettingOneKeyLeavesTheOthers(f *testing.F) {
 }
 
 func FuzzACheckedValuePassesAgainUnchanged(f *testing.F) {
-	for _, value := range []string{"on", "1500", "2h30m", "08:00-22:00", "https://example.org/v1/", "~/models", "talk=f9", "a, b"} {
+	for _, value := range []string{"on", "1500", "2h30m", "08:00-22:00", "https://example.org/v1/", "~/models", "talk=f9", "a, b", "0 /", "https://example.org/v1 /"} {
 		f.Add(value)
 	}
 	f.Fuzz(func(t *testing.T, value string) {

@@ -26,6 +26,9 @@ func Prepare(key, value, base string) (string, string, error) {
 		return setting.Name, "", nil
 	}
 	checked, err := setting.Check(value, base)
+	if err == nil && strings.TrimSpace(checked) != checked { // as "a /" does, once it has lost its slash
+		err = errors.New("must not end in a space")
+	}
 	if err == nil {
 		_, err = quoted(checked)
 	}
