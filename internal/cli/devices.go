@@ -22,7 +22,16 @@ func newDevices(values config.Values) *audio.Devices {
 	})
 }
 
-func devicesCommand(*pflag.FlagSet) action {
+// A soundDevice is a row of `devices --json`.
+type soundDevice struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Rate    int    `json:"rate"`
+	Default bool   `json:"default"`
+}
+
+func devicesCommand(flags *pflag.FlagSet) action {
+	asJSON := flags.Bool("json", false, "print JSON")
 	return func(ctx context.Context, _ []string) error {
 		settings, err := readConfig()
 		if err != nil {
@@ -38,6 +47,9 @@ func devicesCommand(*pflag.FlagSet) action {
 		found, err := devices.List(ctx)
 		if err != nil {
 			return err
+		}
+		if *asJSON {
+			return printJSON(describeDevices(found))
 		}
 		if len(found) == 0 {
 			return errors.New("this machine has no sound devices")
@@ -55,4 +67,13 @@ func devicesCommand(*pflag.FlagSet) action {
 		}
 		return printTable(os.Stdout, rows)
 	}
+}
+
+func describeDevices(found []audio.Device) []soundDevice {
+	kinds := map[audio.Direction]string{audio.Input: "microphone", audio.Output: "speaker"}
+	described := make([]soundDevice, len(found))
+	for i, device := range found {
+		described[i] = soundDevice{kinds[device.Direction], device.Name, device.Rate, device.Default}
+	}
+	return described
 }
