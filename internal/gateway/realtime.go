@@ -12,10 +12,11 @@ import (
 	"qwenaudio/internal/wire"
 )
 
-// A socket on the TCP port is read no faster than this. Any event but audio counts as eventBytes at least.
+// A socket on the TCP port is read no faster than this. A frame of audio counts as audioBytes at least, and any other as eventBytes.
 const (
 	socketBytesPerSecond = 8 << 20
 	socketBurstBytes     = 2 * api.MaxFrameBytes
+	audioBytes           = 1 << 10
 	eventBytes           = 64 << 10
 )
 
@@ -37,16 +38,15 @@ func (g *gateway) serveRealtime(w http.ResponseWriter, r *http.Request) {
 	defer context.AfterFunc(r.Context(), func() { _ = conn.Close() })()
 	defer p.disconnect()
 
-	pace := rate.NewLimiter(socketBytesPerSecond, socketBurstBytes)
-	if p.private {
-		pace.SetLimit(rate.Inf)
-	} else {
+	if !p.private {
+		pace := rate.NewLimiter(socketBytesPerSecond, socketBurstBytes)
+		conn.Pace = func(kind api.Type, frameBytes int) error { return pace.WaitN(r.Context(), costOf(kind, frameBytes)) }
 		go keepAlive(r.Context(), conn.Send)
 	}
 	conn.Send(api.Event{Type: api.VoiceState, State: api.Idle})
 	for {
 		event, err := conn.Receive()
-		if err != nil || pace.WaitN(r.Context(), costOf(event)) != nil {
+		if err != nil {
 			return
 		}
 		if event.Type == api.Connect {
@@ -56,9 +56,9 @@ func (g *gateway) serveRealtime(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func costOf(event api.Event) int {
-	if event.Type == api.AudioAppend {
-		return int(wire.Weight(event))
+func costOf(kind api.Type, frameBytes int) int {
+	if kind == api.AudioAppend {
+		return max(frameBytes, audioBytes)
 	}
-	return max(int(wire.Weight(event)), eventBytes)
+	return max(frameBytes, eventBytes)
 }

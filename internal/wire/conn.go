@@ -23,6 +23,9 @@ const (
 
 // A Conn is one end of the realtime socket.
 type Conn struct {
+	// Pace, if set, is told of each frame that Receive reads, even one that it skips. It may wait, and its error is Receive's.
+	Pace func(kind api.Type, frameBytes int) error
+
 	socket  *websocket.Conn
 	gateway bool // which end this is
 	binary  atomic.Bool
@@ -93,20 +96,25 @@ func (c *Conn) Receive() (api.Event, error) {
 		if err != nil {
 			return api.Event{}, err
 		}
-		var event api.Event
-		switch {
-		case kind == websocket.MessageText:
-			if json.Unmarshal(frame, &event) == nil {
-				return event, nil
-			}
-		case c.gateway:
-			return api.Event{Type: api.AudioAppend, Audio: frame}, nil
-		default:
-			if event, ok := decodeSpeech(frame); ok {
-				return event, nil
-			}
+		event, ok := c.decode(kind, frame)
+		if c.Pace != nil {
+			err = c.Pace(event.Type, len(frame))
+		}
+		if ok || err != nil {
+			return event, err
 		}
 	}
+}
+
+func (c *Conn) decode(kind websocket.MessageType, frame []byte) (event api.Event, ok bool) {
+	switch {
+	case kind == websocket.MessageText:
+		ok = json.Unmarshal(frame, &event) == nil
+		return event, ok
+	case c.gateway:
+		return api.Event{Type: api.AudioAppend, Audio: frame}, true
+	}
+	return decodeSpeech(frame)
 }
 
 // Close sends what is queued, if the peer takes it soon, and hangs up.

@@ -31,7 +31,7 @@ func NewOutbox(limit int64, cutOff func()) *Outbox {
 
 // Push adds an event, unless the outbox is closed.
 func (o *Outbox) Push(event api.Event) {
-	if o.room.Add(-Weight(event)) < 0 {
+	if o.room.Add(-weight(event)) < 0 {
 		o.overflow()
 		return
 	}
@@ -48,13 +48,13 @@ func (o *Outbox) All(ctx context.Context) iter.Seq[api.Event] {
 			if !yield(event) {
 				return
 			}
-			o.room.Add(Weight(event))
+			o.room.Add(weight(event))
 		}
 	}
 }
 
-// Weight is about how many bytes an event keeps in memory.
-func Weight(event api.Event) int64 {
+// weight is about how many bytes an event keeps in memory.
+func weight(event api.Event) int64 {
 	const envelope = 1 << 10
 	size := envelope + len(event.Audio) + len(event.Content) + len(event.Text) + len(event.Message)
 	for _, part := range event.Parts {
