@@ -5,10 +5,13 @@ package mcpclient
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,8 +19,22 @@ import (
 	"qwenaudio/internal/transport"
 )
 
-// maxMessageBytes bounds one answer of a server.
-const maxMessageBytes = 16 << 20
+// MaxMessageBytes bounds one answer of a server.
+const MaxMessageBytes = 16 << 20
+
+// A Limit notes that a server has passed MaxMessageBytes, which the SDK would report as some other fault.
+type Limit struct{ passed atomic.Bool }
+
+// Pass notes it.
+func (l *Limit) Pass() { l.passed.Store(true) }
+
+// Err is nil until then.
+func (l *Limit) Err() error {
+	if !l.passed.Load() {
+		return nil
+	}
+	return fmt.Errorf("it sent a message over the limit of %d MiB", MaxMessageBytes>>20)
+}
 
 // CheckURL applies the rule: HTTPS, or plain HTTP to this machine. Its error
 // continues the sentence "The URL …", and never quotes the URL, which may hold a key.
@@ -44,17 +61,18 @@ func Connect(ctx context.Context, over mcp.Transport) (*mcp.ClientSession, error
 
 // ConnectHTTP opens a session over Streamable HTTP, at an address that passed CheckURL. It follows
 // no redirect, so header goes to that address alone, and it holds no connection open at rest.
-func ConnectHTTP(ctx context.Context, network transport.Network, address string, header http.Header) (*mcp.ClientSession, error) {
+func ConnectHTTP(ctx context.Context, network transport.Network, address string, header http.Header, limit *Limit) (*mcp.ClientSession, error) {
 	return Connect(ctx, &mcp.StreamableClientTransport{
 		Endpoint:             address,
 		DisableStandaloneSSE: true,
-		HTTPClient:           transport.WithoutRedirects(&http.Client{Transport: withHeader{network.Client().Transport, header}}),
+		HTTPClient:           transport.WithoutRedirects(&http.Client{Transport: withHeader{network.Client().Transport, header, limit}}),
 	})
 }
 
 type withHeader struct {
 	next   http.RoundTripper
 	header http.Header
+	limit  *Limit
 }
 
 func (w withHeader) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -63,9 +81,22 @@ func (w withHeader) RoundTrip(request *http.Request) (*http.Response, error) {
 	request.GetBody = nil // or an Idempotency-Key would let net/http send it again
 	response, err := w.next.RoundTrip(request)
 	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
+		response.Body = limitedBody{http.MaxBytesReader(nil, response.Body, MaxMessageBytes), w.limit}
 	}
 	return response, err
+}
+
+type limitedBody struct {
+	io.ReadCloser
+	limit *Limit
+}
+
+func (b limitedBody) Read(into []byte) (int, error) {
+	count, err := b.ReadCloser.Read(into)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		b.limit.Pass()
+	}
+	return count, err
 }
 
 // Text joins the text blocks of a result.

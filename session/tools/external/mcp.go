@@ -25,6 +25,7 @@ const (
 type mcpLink struct {
 	session *mcp.ClientSession
 	process *process // nil over HTTP
+	limit   mcpclient.Limit
 }
 
 func (t target) dialMCP(ctx context.Context, lost func(error)) (link, []Offer, error) {
@@ -32,8 +33,8 @@ func (t target) dialMCP(ctx context.Context, lost func(error)) (link, []Offer, e
 	var offers []Offer
 	var err error
 	if t.endpoint.URL != "" {
-		l.session, err = mcpclient.ConnectHTTP(ctx, t.network, t.endpoint.URL, t.endpoint.Header())
-	} else if l.process, err = startProcess(t.endpoint, t.secrets); err == nil {
+		l.session, err = mcpclient.ConnectHTTP(ctx, t.network, t.endpoint.URL, t.endpoint.Header(), &l.limit)
+	} else if l.process, err = startProcess(t.endpoint, t.secrets, &l.limit); err == nil {
 		l.session, err = mcpclient.Connect(ctx, l.process.transport)
 	}
 	if err == nil {
@@ -82,6 +83,9 @@ func objectSchema(written any) json.RawMessage {
 
 // explain gives the cause of a failure of the connection, without the SDK's account of where it was noticed.
 func (l *mcpLink) explain(err error) error {
+	if over := l.limit.Err(); over != nil {
+		return over
+	}
 	if l.process != nil {
 		if exit := l.process.exit(); exit != nil {
 			return exit

@@ -16,6 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"qwenaudio/internal/mcpclient"
 	"qwenaudio/internal/proc"
 	"qwenaudio/session/tools/external/toolfile"
 )
@@ -25,9 +26,8 @@ const (
 	// exitLag is how long after its pipes close a process is taken to be still alive.
 	exitLag = 2 * time.Second
 	// writeLimit frees a call from a server that has stopped reading.
-	writeLimit   = 5 * time.Second
-	maxLineBytes = 16 << 20
-	keptOutput   = 8 << 10
+	writeLimit = 5 * time.Second
+	keptOutput = 8 << 10
 )
 
 // A process is an MCP server on standard input and output.
@@ -38,7 +38,7 @@ type process struct {
 	stderr    []byte // its end; read only once the child is done
 }
 
-func startProcess(endpoint toolfile.Endpoint, secrets toolfile.Secrets) (*process, error) {
+func startProcess(endpoint toolfile.Endpoint, secrets toolfile.Secrets, limit *mcpclient.Limit) (*process, error) {
 	if info, err := os.Stat(endpoint.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("its directory %s is not there", endpoint.Dir)
 	}
@@ -66,7 +66,7 @@ func startProcess(endpoint toolfile.Endpoint, secrets toolfile.Secrets) (*proces
 		<-p.child.Done()
 		written.Close()
 	}()
-	p.transport = &mcp.IOTransport{Reader: messagesOf(output), Writer: timedWriter{input}}
+	p.transport = &mcp.IOTransport{Reader: messagesOf(output, limit), Writer: timedWriter{input}}
 	return p, nil
 }
 
@@ -85,21 +85,21 @@ func findProgram(endpoint toolfile.Endpoint) (string, error) {
 }
 
 // messagesOf drops the banners and log lines that many servers print among their messages, at which the SDK would hang up.
-func messagesOf(output io.ReadCloser) io.ReadCloser {
+func messagesOf(output io.ReadCloser, limit *mcpclient.Limit) io.ReadCloser {
 	messages, sink := io.Pipe()
 	go func() {
 		defer output.Close()
 		lines := bufio.NewScanner(output)
-		lines.Buffer(nil, maxLineBytes)
+		lines.Buffer(nil, mcpclient.MaxMessageBytes)
 		for lines.Scan() {
 			if line := bytes.TrimSpace(lines.Bytes()); bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) {
 				_, _ = sink.Write(slices.Concat(line, []byte("\n"))) // once nobody reads, the output is only drained
 			}
 		}
 		if lines.Err() != nil {
-			sink.CloseWithError(fmt.Errorf("it sent a message over the limit of %d MiB", maxLineBytes>>20))
+			limit.Pass()
 		}
-		sink.Close()
+		sink.CloseWithError(limit.Err())
 	}()
 	return messages
 }

@@ -31,7 +31,8 @@ func (s searcher) askService(ctx context.Context, query string, limit int) (find
 	} else if s.Provider == config.BailianSearch {
 		return findings{}, tools.Errorf("invalid_search_endpoint", "The search provider bailian needs a key: set %s.", config.DashScopeKey.Name)
 	}
-	service, err := mcpclient.ConnectHTTP(ctx, s.network, s.URL, header)
+	var size mcpclient.Limit
+	service, err := mcpclient.ConnectHTTP(ctx, s.network, s.URL, header, &size)
 	if err != nil {
 		return findings{}, err
 	}
@@ -42,7 +43,7 @@ func (s searcher) askService(ctx context.Context, query string, limit int) (find
 	}
 	result, err := service.CallTool(ctx, &mcp.CallToolParams{Name: tool.Name, Arguments: argumentsFor(tool, query, limit)})
 	if err != nil {
-		return findings{}, err
+		return findings{}, cmp.Or(size.Err(), err)
 	}
 	said := mcpclient.Text(result)
 	if result.IsError {
