@@ -4,15 +4,25 @@ package chaos
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"qwenaudio/audio"
+	"qwenaudio/internal/api"
 	"qwenaudio/internal/testkit"
 	"qwenaudio/internal/testkit/scripted"
 	"qwenaudio/internal/testkit/standin"
@@ -140,8 +150,69 @@ func fileLimits() []limit {
 	}
 }
 
+// mcpServer offers the tool t, with a schema and an answer of about these sizes.
+func mcpServer(m *machine, asJSON bool, schema, answer int) string {
+	server := mcp.NewServer(&mcp.Implementation{Name: "s"}, nil)
+	server.AddTool(&mcp.Tool{Name: "t", InputSchema: map[string]any{"type": "object", "description": letters(schema)}},
+		func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: letters(answer)}}}, nil
+		})
+	site := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{JSONResponse: asJSON}))
+	m.Cleanup(site.Close)
+	return fmt.Sprintf(`"url":%q`, site.URL)
+}
+
+// mcpScript is the same on standard input and output. Its argument is the size of the answer.
+const mcpScript = `while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+	[ "$id" ] && printf '{"jsonrpc":"2.0","id":%s,' "$id" && case $line in
+	*'"initialize"'*) echo '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s"}}}' ;;
+	*tools/list*) echo '"result":{"tools":[{"name":"t","inputSchema":{}}]}}' ;;
+	*tools/call*) printf '"result":{"content":[{"type":"text","text":"'; head -c "$1" /dev/zero | tr '\0' a; echo '"}]}}' ;;
+	*) echo '"error":{"code":-32601,"message":"no such method"}}' ;;
+	esac
+done`
+
+// callTool lists count servers of this kind, and calls the first.
+func (m *machine) callTool(count int, entry string) *exec.Cmd {
+	m.write("data/mcp.json", `{"version":1,"servers":{`+strings.Join(each(count, `"s%d":{"enabled":true,`+entry+`}`), ",")+`}}`)
+	return m.home.Command("tools", "call", "s0", "t")
+}
+
+func toolLimits() []limit {
+	const message = 16<<20 - 200
+	return []limit{
+		{"servers", 8, 5000, "at most 8", func(m *machine, count int) *exec.Cmd { return m.callTool(count, mcpServer(m, true, 1, 1)) }},
+		{"tools that are on", 64, 20_000, "at most 64", func(m *machine, count int) *exec.Cmd {
+			return m.callTool(1, mcpServer(m, true, 1, 1)+`,"tools":{`+strings.Join(each(count, `"t%d":{"enabled":true}`), ",")+"}")
+		}},
+		{"a schema", 16<<10 - 100, 8 << 20, "16 KiB", func(m *machine, size int) *exec.Cmd { return m.callTool(1, mcpServer(m, true, size, 1)) }},
+		{"an MCP answer in JSON", message, 40 << 20, "16 MiB", func(m *machine, size int) *exec.Cmd { return m.callTool(1, mcpServer(m, true, 1, size)) }},
+		{"an MCP answer in a stream", message, 40 << 20, "16 MiB", func(m *machine, size int) *exec.Cmd { return m.callTool(1, mcpServer(m, false, 1, size)) }},
+		{"an MCP answer from a command", message, 4 << 30, "16 MiB", func(m *machine, size int) *exec.Cmd {
+			return m.callTool(1, fmt.Sprintf(`"command":"sh","args":[%q,"%d"]`, m.write("server.sh", mcpScript), size))
+		}},
+	}
+}
+
+func deviceLimits() []limit {
+	return []limit{
+		{"a device's name", 64, 100_000, "64 characters", func(m *machine, size int) *exec.Cmd {
+			m.home.Serve(nil)
+			return m.home.Command("gateway", "pair", "--name", letters(size))
+		}},
+		{"paired devices", 100, 101, "100 are paired", func(m *machine, count int) *exec.Cmd {
+			m.home.Serve(nil)
+			for range count - 1 {
+				_, _ = m.run("gateway", "pair") // after a failure, the limit would not be met
+			}
+			return m.home.Command("gateway", "pair")
+		}},
+	}
+}
+
 func TestLimitsHoldAndRefuseCheaply(t *testing.T) {
-	for _, l := range append(append(messageLimits(), memoryLimits()...), fileLimits()...) {
+	for _, l := range slices.Concat(messageLimits(), memoryLimits(), fileLimits(), toolLimits(), deviceLimits()) {
 		t.Run(l.name, func(t *testing.T) {
 			for _, size := range []int{l.far, l.most} {
 				if size == 0 {
@@ -156,6 +227,96 @@ func TestLimitsHoldAndRefuseCheaply(t *testing.T) {
 					t.Errorf("at %d, want it to pass, or to be refused briefly with %q", size, l.refusal)
 				}
 			}
+		})
+	}
+}
+
+// A port is that of a gateway which trusts this machine.
+type port struct {
+	*testing.T
+	origin string
+}
+
+func (p port) post(status int, words, path, body string) {
+	p.Helper()
+	response, err := http.Post(p.origin+path, "application/json", strings.NewReader(body))
+	must(p.T, err)
+	defer response.Body.Close()
+	if said, _ := io.ReadAll(response.Body); response.StatusCode != status || !bytes.Contains(said, []byte(words)) {
+		p.Errorf("got %s, %.200s; want %d, %q", response.Status, said, status, words)
+	}
+}
+
+// send writes frames of this size, and then waits for a sign that they were read.
+func (p port) send(count, size int, start string) error {
+	socket, _, err := websocket.Dial(p.Context(), p.origin+api.RealtimePath, nil) //nolint:bodyclose // Dial does
+	must(p.T, err)
+	defer func() { _ = socket.CloseNow() }()
+	frame := []byte(start + strings.Repeat(" ", size-len(start)))
+	for _, frame := range append(slices.Repeat([][]byte{frame}, count), []byte(`{"type":"connect","textOnly":true}`)) {
+		_ = socket.Write(p.Context(), websocket.MessageText, frame) // the read tells why
+	}
+	for frame = nil; err == nil && !bytes.Contains(frame, []byte(api.VoiceReady)); {
+		_, frame, err = socket.Read(p.Context())
+	}
+	return err
+}
+
+// wantPace sends 32 MiB more than a socket may send at once.
+func wantPace(count, size int, start string) func(port) {
+	return func(p port) {
+		began := time.Now()
+		if err := p.send(count, size, start); err != nil || time.Since(began) < 4*time.Second {
+			p.Errorf("it was read in %v (%v)", time.Since(began), err)
+		}
+	}
+}
+
+// wantHangUp sends the start of a request, and no more.
+func wantHangUp(after time.Duration, start string) func(port) {
+	return func(p port) {
+		began := time.Now()
+		conn, err := net.Dial("tcp", strings.TrimPrefix(p.origin, "http://"))
+		must(p.T, err)
+		defer conn.Close()
+		must(p.T, conn.SetDeadline(began.Add(after+testkit.Patience)))
+		fmt.Fprint(conn, start)
+		if _, err := io.ReadAll(conn); err != nil || time.Since(began) < after {
+			p.Errorf("it was open for %v (%v)", time.Since(began), err)
+		}
+	}
+}
+
+// The port's other limits are tried in package cli.
+func TestLimitsOfThePort(t *testing.T) {
+	const host = " HTTP/1.1\r\nHost: localhost\r\n"
+	for name, try := range map[string]func(port){
+		"a body for the assistant": func(p port) {
+			const message = `"input":[{"role":"user","content":[{"type":"text","text":"Hello"}]}]}`
+			p.post(200, "completed", "/api/agent/process", "{"+strings.Repeat(" ", 20<<20-1-len(message))+message)
+			p.post(413, "limit", "/api/agent/process", "{"+strings.Repeat(" ", 20<<20)+message)
+		},
+		"holds": func(p port) {
+			for _, hold := range each(64, `{"owner":"%d","ttlMs":999999}`) {
+				p.post(200, `"ttlMs":300000`, api.InputPath+"/suspend", hold)
+			}
+			p.post(429, "64 owners", api.InputPath+"/suspend", `{"owner":"one more"}`)
+		},
+		"a frame": func(p port) {
+			if most, over := p.send(1, 20<<20, "{}"), p.send(1, 20<<20+1, "{}"); most != nil || over == nil {
+				p.Errorf("the largest gave %v, and a larger one %v", most, over)
+			}
+		},
+		"small events":              wantPace(72*16, 2, "{}"),
+		"padded events":             wantPace(72, 1<<20, "{}"),
+		"frames that are no events": wantPace(72, 1<<20, "?"),
+		"slow headers":              wantHangUp(10*time.Second, "GET "+api.InputPath+host),
+		"a slow body":               wantHangUp(time.Minute, "POST "+api.TasksPath+host+"Content-Length: 9\r\n\r\n{"),
+		"an idle connection":        wantHangUp(time.Minute, "GET "+api.InputPath+host+"\r\n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			try(port{t, newMachine(t).home.Serve(nil, "--trust-loopback")})
 		})
 	}
 }

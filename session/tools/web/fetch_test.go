@@ -132,6 +132,7 @@ func TestAPageThatCannotBeReadSaysWhy(t *testing.T) {
 		{refuse(404), "http_error", "HTTP 404 Not Found"},
 		{send("application/pdf", "%PDF"), "unsupported_content_type", "application/pdf"},
 		{send("text/html", strings.Repeat("<div>", 600)), "unsupported_content_type", "HTML"},
+		{send("text/html", strings.Repeat("<br>", 100_001)), "unsupported_content_type", "elements"},
 		{send("text/html", `<div id="app"></div><script>start()</script>`), "empty_page", "scripts"},
 		{endless, "response_too_large", ""},
 		{withHeader("Content-Length", "2000000"), "response_too_large", ""},

@@ -132,6 +132,9 @@ func TestTheQueryArrivesWholeAndLimitsHold(t *testing.T) {
 	if got := site.Queries()[0]; got != "潮汐 a&b=c #1" {
 		t.Errorf("the site was asked for %q", got)
 	}
+	if do(t, search, callWith("query", strings.Repeat("潮", 401))); site.Queries()[4] != strings.Repeat("潮", 399)+"…" {
+		t.Errorf("the site was asked for %q", site.Queries()[4])
+	}
 
 	full := callWith("query", "潮汐")
 	for i := range 16 {
