@@ -1,6 +1,9 @@
 package intent
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxJoined is how many requests one breath may hold.
 const maxJoined = 4
@@ -35,6 +38,9 @@ func split(text string) (left, right string, ok bool) {
 func standsAlone(left, right, whole string) bool {
 	second, m := named(right)
 	first, opening := named(left)
+	if first == listShow && kindNamed(whole) == listAdd { // "shopping list, add limes"
+		return false
+	}
 	if more := find("same list", right); more != nil && first.tool() == notesTool {
 		bareList := first == listAdd && !opening.has("items") // "make a list and put pegs on it" is one request
 		return !more.has("items") || items(more.get("items")) != nil && !bareList
@@ -60,6 +66,8 @@ func leansOn(left string, action kind, m *match, text string) bool {
 		return !holds("timer", text) && (holds("anaphor", text) || saysWhen(left))
 	case startTask:
 		return holds("leaning", m.get("text"))
+	case listShow: // "eggs, shopping list"
+		return strings.EqualFold(rewrite("list word", text), m.get("list"))
 	case listAdd, listRemove, remember, search:
 		return definite(m.get("text")+m.get("items")+m.get("direction")) == ""
 	}

@@ -105,3 +105,30 @@ func TestSlipsOfTheTongueAndFingersAreMended(t *testing.T) {
 		"set a timer for a minute, no wait, what time is it -> get_current_time {}",
 		"add apples no wait pears to my shoping list -> Add pears to your shopping list?")
 }
+
+func TestTheSentenceAroundAListIsNotTakenForItems(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	r.Lists = func() []string { return []string{"shopping", "to-do"} }
+	for _, line := range []string{
+		"I forgot what I put on my grocery list. Can you read it out? -> notes {action:show,list:shopping}",
+		"Write what's next on my to-do list -> notes {action:show,list:to-do}",
+		"Does the shopping list include jam? -> notes {action:show,list:shopping}",
+		"I want to know if limes are on my shopping list -> notes {action:show,list:shopping}",
+		"She added eggs to the shopping list. -> answer",
+		"Add my to-do list. -> What shall I add to your to-do list?",
+		"Add We Were Liars to my reading list -> notes {action:add,list:reading,items:[We Were Liars]}",
+		"Scratch, rice from the grocery list -> notes {action:remove,list:shopping,items:[rice]}",
+		"Cross off call the plumber for my to-do list -> notes {action:remove,list:to-do,items:[call the plumber]}",
+		"Replace milk with cream on my shopping list -> notes {action:remove,list:shopping,items:[milk]} notes {action:add,list:shopping,items:[cream]}",
+		"Add salt to the list of ingredients -> Add salt to your ingredients list?",
+	} {
+		talk(t, r, line)
+	}
+}
+
+func TestANameIsKeptOnlyAfterAYes(t *testing.T) {
+	talk(t, withRealModel(t, newRouter()),
+		"My name is Jason. -> Remember this: My name is Jason?",
+		"Yes. -> memory {action:append,document:user,content:My name is Jason}",
+		"My name is on the lease. -> answer")
+}

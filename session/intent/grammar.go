@@ -104,6 +104,7 @@ func patterns[S ~string](section S, text string) []pattern {
 // A match is what a pattern found.
 type match struct {
 	groups     map[string]string // those that are not empty
+	whole      string            // the words that matched
 	start, end int               // of the group "cut", or else of the whole
 	ambiguous  bool              // its words are often meant otherwise
 }
@@ -117,12 +118,17 @@ func (m *match) get(group string) string {
 
 func (m *match) has(group string) bool { return m.get(group) != "" }
 
+// fits reports a match whose items are things, and not the rest of a sentence: "write what's next on my list".
+func (m *match) fits() bool {
+	return m != nil && (!m.has("items") || !holds("clause", m.get("items")) || holds("plain adding", m.whole))
+}
+
 func matchOf(expression *regexp.Regexp, text string) *match {
 	at := expression.FindStringSubmatchIndex(text)
 	if at == nil {
 		return nil
 	}
-	m := &match{groups: map[string]string{}, start: at[0], end: at[1]}
+	m := &match{groups: map[string]string{}, whole: text[at[0]:at[1]], start: at[0], end: at[1]}
 	for i, name := range expression.SubexpNames() {
 		if from, to := at[2*i], at[2*i+1]; name != "" && to > from && !m.has(name) {
 			if m.groups[name] = strings.TrimSpace(text[from:to]); name == "cut" {
@@ -137,7 +143,7 @@ func matchOf(expression *regexp.Regexp, text string) *match {
 func first[S ~string](section S, mark byte, text string) *match {
 	for _, p := range patterns(section, text) {
 		if p.mark == mark {
-			if m := matchOf(p.anywhere(), text); m != nil {
+			if m := matchOf(p.anywhere(), text); m.fits() {
 				return m
 			}
 		}
@@ -176,7 +182,7 @@ func named(text string) (kind, *match) {
 	for _, action := range rules().actions {
 		for _, p := range patterns(action, text) {
 			for i := 0; i < len(heads) && p.naming(); i++ {
-				if m := matchOf(p.atStart(), heads[i]); m != nil && !rulesOut(action, text) {
+				if m := matchOf(p.atStart(), heads[i]); m.fits() && !rulesOut(action, text) {
 					m.ambiguous = p.mark == '*'
 					return action, m
 				}

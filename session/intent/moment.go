@@ -186,6 +186,8 @@ func readDay(m *match, now time.Time) (day time.Time, step func(time.Time) time.
 		return noon.AddDate(0, 0, 2), nil
 	case m.has("nextweek"):
 		return noon.AddDate(0, 0, 7), nil
+	case m.has("weekend"): // its Saturday, or else its Sunday
+		return noon.AddDate(0, 0, int(time.Saturday)-cmp.Or(int(now.Weekday()), 7)), by(0, 0, 1)
 	case m.has("weekday"): // in a week that begins on Monday
 		ahead := int(cmp.Or(number(m.get("weekday")), 7)) - cmp.Or(int(now.Weekday()), 7)
 		if m.has("following") {

@@ -207,9 +207,11 @@ func (r Router) worded(action kind, text string) (asked request, found, mentione
 		if !p.naming() && p.mark != '+' {
 			continue
 		}
-		if m := matchOf(p.anywhere(), text); unmeant(action, text, m) {
+		switch m := matchOf(p.anywhere(), text); {
+		case !m.fits():
+		case unmeant(action, text, m):
 			mentioned = true
-		} else if m != nil {
+		default:
 			if candidate := r.newRequest(action, m, text); candidate.lacks() == noSlot {
 				return candidate, true, false
 			} else if !found {
