@@ -10,8 +10,8 @@ import (
 type Driver interface {
 	// Scan starts the driver afresh and lists the devices present now. No stream may be open.
 	Scan() ([]Device, error)
-	// Open starts a stream on a device of the last Scan. exchange runs on the
-	// device's own thread with interleaved samples: those captured, or room for those to play.
+	// Open starts a stream on a device of the last Scan. exchange runs on a thread
+	// of the stream's own, with interleaved samples: those captured, or room for those to play.
 	Open(device Device, exchange func(samples []int16)) (Stream, error)
 	// Close releases the driver. No stream may be open.
 	Close()

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A period is the audio in one callback. The microphone's is passed on no sooner if it is shorter.
-	outputPeriod, inputPeriod = 5 * time.Millisecond, 10 * time.Millisecond
+	// period is the audio that the device takes or gives at a time.
+	period = 5 * time.Millisecond
 	// buffer delays the first sound, an interruption and the last word alike.
 	// With 15 ms, speech broke up when every core was busy.
 	buffer = 20 * time.Millisecond
@@ -75,21 +75,29 @@ func (Driver) Open(device audio.Device, exchange func([]int16)) (audio.Stream, e
 	}
 	parameters := pa.StreamParameters{
 		SampleRate:      float64(device.Rate),
-		FramesPerBuffer: audio.Count(outputPeriod, device.Rate),
+		FramesPerBuffer: audio.Count(period, device.Rate),
 		Flags:           pa.DitherOff, // dither would hide a microphone that gives only zeros
 	}
 	side := pa.StreamDeviceParameters{Device: infos[device.ID], Channels: device.Channels, Latency: buffer}
 	if device.Direction == audio.Input {
-		parameters.Input, parameters.FramesPerBuffer = side, audio.Count(inputPeriod, device.Rate)
+		parameters.Input = side
 	} else {
 		parameters.Output = side
 	}
-	native, err := pa.OpenStream(parameters, exchange)
+	if side.Device.HostApi.Type == pa.ALSA {
+		return openPolled(parameters, device, exchange)
+	}
+	return start(parameters, exchange)
+}
+
+// start takes a callback, or the slice that Read and Write are to use.
+func start(parameters pa.StreamParameters, through any) (stream, error) {
+	native, err := pa.OpenStream(parameters, through)
 	if err != nil {
-		return nil, err
+		return stream{}, err
 	}
 	if err := native.Start(); err != nil {
-		return nil, errors.Join(err, native.Close())
+		return stream{}, errors.Join(err, native.Close())
 	}
 	return stream{native}, nil
 }

@@ -5,8 +5,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -157,6 +159,38 @@ func TestSoundServerRestartsDuringARecording(t *testing.T) {
 	card.Say(tone(length))
 	checkTone(t, "the recording", stop(), rate)
 	checkTone(t, "the speaker's output", play(t, devices, card), card.Speaker.Rate)
+}
+
+// With ALSA's callbacks, about one such round in four never ended.
+func TestStreamsCloseAfterTheSoundServerDies(t *testing.T) {
+	card, driver := testkit.NewSoundCard(t, 48000), portaudio.Driver{}
+	testkit.Setenv(t, card.Env())
+	for round := range 12 {
+		devices, err := driver.Scan()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var streams []audio.Stream
+		for _, device := range slices.DeleteFunc(devices, func(d audio.Device) bool { return !d.Default }) {
+			stream, err := driver.Open(device, func([]int16) {})
+			if err != nil {
+				t.Fatal(err)
+			}
+			streams = append(streams, stream)
+		}
+		time.Sleep(time.Duration(3*round) * time.Millisecond)
+		card.Stop()
+		var closed atomic.Bool
+		go func() {
+			for _, stream := range streams {
+				stream.Close()
+			}
+			driver.Close()
+			closed.Store(true)
+		}()
+		testkit.Eventually(t, "the streams to close", closed.Load)
+		card.Start()
+	}
 }
 
 func TestNoCardIsAFaultAndItsNoiseGoesToTheLog(t *testing.T) {
