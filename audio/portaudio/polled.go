@@ -10,12 +10,8 @@ import (
 	"qwenaudio/audio"
 )
 
-// pollEvery is half the buffer.
-const pollEvery = 10 * time.Millisecond
-
 // A polledStream is read or written by our clock, and never waits inside PortAudio. Its ALSA thread, which would
 // call us back, can loop for ever when the device goes away (PortAudio's issue 1037), and nothing can stop it then.
-// A callback also keeps Go's runtime awake, which took as much CPU time as all else.
 type polledStream struct {
 	stream
 	samples         []int16
@@ -35,7 +31,7 @@ func openPolled(parameters pa.StreamParameters, device audio.Device, exchange fu
 // poll ends at an error, and the silence that follows has the device opened anew.
 func (s *polledStream) poll(device audio.Device, exchange func([]int16)) {
 	defer close(s.closed)
-	for next := time.NewTimer(0); ; next.Reset(time.Until(time.Now().Add(pollEvery).Truncate(pollEvery))) { // both directions wake together
+	for next := time.NewTimer(0); ; next.Reset(time.Until(time.Now().Add(period).Truncate(period))) { // both directions wake together
 		select {
 		case <-s.closing:
 			return

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// period is the audio that the device takes or gives at a time.
+	// period is the audio that the device takes or gives at a time. Served every 10 ms, the speaker ran dry now and then.
 	period = 5 * time.Millisecond
 	// buffer delays the first sound, an interruption and the last word alike.
 	// With 15 ms, speech broke up when every core was busy.
