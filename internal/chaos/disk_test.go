@@ -17,17 +17,20 @@ const diskBytes = 128 << 20
 
 // limitFiles is a full disk that needs no privilege: a write that would take a file past size stops there, and fails.
 func (m *machine) limitFiles(size int64) (lift func()) {
-	set := func(limit uint64) {
-		for _, p := range ours(ofTheProduct) {
-			_ = unix.Prlimit(p.pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: limit, Max: unix.RLIM_INFINITY}, nil) // it may have ended
-		}
-	}
 	m.fileLimit.Store(&size)
-	set(uint64(size))
+	setFileLimit(uint64(size))
 	return func() {
 		m.fileLimit.Store(nil)
-		set(unix.RLIM_INFINITY)
-		set(unix.RLIM_INFINITY) // for what was forked meanwhile
+		setFileLimit(unix.RLIM_INFINITY)
+	}
+}
+
+// liftAgain frees what was launched as the limit was lifted, or by a command that had begun under it.
+func (*round) liftAgain() { setFileLimit(unix.RLIM_INFINITY) }
+
+func setFileLimit(limit uint64) {
+	for _, p := range ours(ofTheProduct) {
+		_ = unix.Prlimit(p.pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: limit, Max: unix.RLIM_INFINITY}, nil) // it may have ended
 	}
 }
 

@@ -32,8 +32,8 @@ func everydayFaults() []fault {
 		{"stall the provider's link", func(r *round) func() { return r.link.stall() }, nil},
 		{"kill the sound server", killSoundServer, (*round).wantSound},
 		{"stall the sound server", stall(isSoundServer), (*round).wantSound},
-		{"limit the size of files", limitFiles, nil},
-		{"limit the size of files, and kill the gateway", thenKillGateway(limitFiles), nil},
+		{"limit the size of files", limitFiles, (*round).liftAgain},
+		{"limit the size of files, and kill the gateway", thenKillGateway(limitFiles), (*round).liftAgain},
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // Soonest is the silence that ends a turn whose thought is complete.
-const Soonest = 600 * time.Millisecond
+const Soonest = 550 * time.Millisecond
 
 const (
 	// waitPerPoint is added to Soonest for each point that the odds are below 0.
