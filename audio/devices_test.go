@@ -84,6 +84,20 @@ func TestUnpluggedMicrophoneGivesWayToTheDefault(t *testing.T) {
 	})
 }
 
+func TestAStreamThatHasFailedCostsTheNextRecordingNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, devices := enter(t, audio.Options{}, builtInMic)
+		room.change(func() { room.tellsErrors = true })
+		record(devices).stop()
+		pass(time.Second + period)
+
+		room.replace(builtInMic)
+		take := record(devices)
+		room.say(firstWord, word)
+		wantLength(t, "the first word", lengthOf(firstWord, take.stop()), word)
+	})
+}
+
 func TestAnswerResumesOnAnotherSpeaker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		room, devices := enter(t, audio.Options{}, builtInSpeaker)

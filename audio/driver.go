@@ -21,6 +21,8 @@ type Driver interface {
 type Stream interface {
 	// Latency is how long sound takes between exchange and the air.
 	Latency() time.Duration
+	// Failed reports that an error has ended it. It may also die with none.
+	Failed() bool
 	// Close returns once exchange will not be called again.
 	Close()
 }

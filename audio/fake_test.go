@@ -31,17 +31,18 @@ var (
 type room struct {
 	t *testing.T
 
-	mu        sync.Mutex
-	present   []audio.Device
-	streams   [2]*fakeStream
-	scans     int
-	scanCost  time.Duration
-	refusal   error
-	stillborn bool          // streams open, but never call back
-	wakeTime  time.Duration // before a microphone's first callback
-	voice     int16
-	sounding  int16
-	played    []int16 // one channel, at rate
+	mu          sync.Mutex
+	present     []audio.Device
+	streams     [2]*fakeStream
+	scans       int
+	scanCost    time.Duration
+	refusal     error
+	tellsErrors bool          // a dead stream says so
+	stillborn   bool          // streams open, but never call back
+	wakeTime    time.Duration // before a microphone's first callback
+	voice       int16
+	sounding    int16
+	played      []int16 // one channel, at rate
 }
 
 // enter starts Devices in a room that holds these devices.
@@ -137,6 +138,11 @@ type fakeStream struct {
 	dead     bool
 	stalled  bool // captures, but its thread gets no time to deliver
 	inFlight []int16
+}
+
+func (s *fakeStream) Failed() (failed bool) {
+	s.room.change(func() { failed = s.dead && s.room.tellsErrors })
+	return failed
 }
 
 func (s *fakeStream) Latency() time.Duration { return latency }

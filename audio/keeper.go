@@ -98,6 +98,7 @@ func (k *keeper) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		k.supervised(func() {
 			k.rename()
+			k.dropFailed()
 			k.reconcile()
 		})
 		k.fresh = false
@@ -244,7 +245,17 @@ func (k *keeper) pick(l *line) (Device, Condition) {
 	return device, condition
 }
 
-// watch restarts the driver when a stream has died, which it does without a word.
+// dropFailed spares the next recording the wait for watch. A stream that never ran is left to that.
+func (k *keeper) dropFailed() {
+	for _, l := range k.lines {
+		if l.stream != nil && l.seen > 0 && l.stream.Failed() {
+			l.missed++
+			k.scan()
+		}
+	}
+}
+
+// watch restarts the driver when a stream has died, which it may do without a word.
 func (k *keeper) watch() {
 	for _, l := range k.lines {
 		if l.stream == nil || !l.dead() {

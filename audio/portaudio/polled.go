@@ -28,7 +28,6 @@ func openPolled(parameters pa.StreamParameters, device audio.Device, exchange fu
 	return s, nil
 }
 
-// poll ends at an error, and the silence that follows has the device opened anew.
 func (s *polledStream) poll(device audio.Device, exchange func([]int16)) {
 	defer close(s.closed)
 	for next := time.NewTimer(0); ; next.Reset(time.Until(time.Now().Add(period).Truncate(period))) { // both directions wake together
@@ -65,6 +64,15 @@ func (s *polledStream) transfer(device audio.Device, exchange func([]int16)) err
 		exchange(s.samples)
 	}
 	return err
+}
+
+func (s *polledStream) Failed() bool {
+	select {
+	case <-s.closed:
+		return true
+	default:
+		return false
+	}
 }
 
 func (s *polledStream) Close() {

@@ -112,5 +112,8 @@ func (s stream) Latency() time.Duration {
 	return info.InputLatency + info.OutputLatency
 }
 
+// Failed cannot tell, as callbacks just stop.
+func (stream) Failed() bool { return false }
+
 // Close drops queued sound. A dead stream reports errors here that nothing can act on.
 func (s stream) Close() { _ = s.native.Close() }

@@ -3,6 +3,7 @@ package whisper
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"qwenaudio/assets"
 )
@@ -23,6 +24,12 @@ func (v vocabulary) contexts() map[int][]int {
 		}
 	}
 	return contexts
+}
+
+// quotesContext reports a text that has no word but those of the English context.
+func (m *Model) quotesContext(g guess) bool {
+	given, words := strings.Fields(string(fold([]byte(assets.Prompt("hearing"))))), m.wordsOf(g)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(given, word) })
 }
 
 // begin asks for a plain transcript in the speaker's language, and scores its first token.

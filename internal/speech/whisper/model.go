@@ -74,14 +74,30 @@ func (m *Model) recognize(ctx context.Context, samples []float32, stride int, s 
 	if err != nil {
 		return guess{}, err
 	}
-	scores, err := d.begin(ctx, stride == 1)
+	s.limit = spareTokens + tokensPerSecond*len(samples)/sampleRate
+	unprompted := stride == 1
+	best, err := s.decode(ctx, *d, unprompted)
+	if err != nil || unprompted || !m.quotesContext(best) {
+		return best, err
+	}
+	// Given a noise, Whisper may repeat its context with confidence.
+	unaided, err := search{limit: s.limit, loopLimit: s.loopLimit}.decode(ctx, *d, true)
+	if spokenWords(m.words.text(unaided.tokens)) == "" {
+		return unaided, err
+	}
+	return best, nil
+}
+
+// decode takes a decoding that has not begun.
+func (s search) decode(ctx context.Context, d decoding, unprompted bool) (guess, error) {
+	scores, err := d.begin(ctx, unprompted)
 	if err != nil {
 		return guess{}, err
 	}
 	if !d.english {
 		s.familiar = nil
 	}
-	s.decoding, s.limit = d, min(textPositions-len(d.steps), spareTokens+tokensPerSecond*len(samples)/sampleRate)
+	s.decoding, s.limit = &d, min(textPositions-len(d.steps), s.limit)
 	return s.run(ctx, scores)
 }
 

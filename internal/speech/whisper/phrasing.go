@@ -11,7 +11,7 @@ import (
 
 // familiarity is a word's bonus, by the longest run of words ending in it that the examples have: none, one, two or three.
 // It is small, so that it settles only a close call between words that sound alike.
-var familiarity = [...]float64{-2, -0.5, 0, 0.5}
+var familiarity = [...]float64{-1, -0.5, 0, 0.5}
 
 // edge stands before the first word of a text, and after the last.
 const edge = "|"

@@ -39,6 +39,7 @@ type guess struct {
 	logChance, lastLogChance float64 // of all the tokens, and of the last
 	match                    match
 	phrasing                 phrasing
+	greedy                   bool // each token was the likeliest
 	ended                    bool
 	// doubtful says that it loops, is unlikely throughout, or ends where a word was almost as likely.
 	doubtful bool
@@ -48,7 +49,8 @@ func (g guess) score() float64 { return g.logChance + g.match.bonus() + g.phrasi
 
 // run takes the scores of the first token.
 func (s search) run(ctx context.Context, scores []float32) (guess, error) {
-	open, best := []guess{{lastStep: len(s.steps) - 1, phrasing: newPhrasing()}}, guess{logChance: math.Inf(-1)}
+	open := []guess{{lastStep: len(s.steps) - 1, phrasing: newPhrasing(), greedy: true}}
+	var done []guess
 	for {
 		var next []guess
 		for i, g := range open {
@@ -58,12 +60,12 @@ func (s search) run(ctx context.Context, scores []float32) (guess, error) {
 		var steps []step
 		for _, g := range s.shortlist(next) {
 			switch repeated := looping(g.tokens); {
-			case g.score() <= best.score():
+			case g.score() <= s.choose(done).score():
 			case g.ended:
-				best = g
+				done = append(done, g)
 			case len(g.tokens) >= s.limit || repeated >= s.loopLimit:
 				g.tokens, g.doubtful = g.tokens[:len(g.tokens)-repeated], true
-				best = g
+				done = append(done, g)
 			default:
 				steps = append(steps, step{g.tokens[len(g.tokens)-1], g.lastStep})
 				g.lastStep = len(s.steps) + len(open)
@@ -71,7 +73,7 @@ func (s search) run(ctx context.Context, scores []float32) (guess, error) {
 			}
 		}
 		if open == nil {
-			return best, nil
+			return s.choose(done), nil
 		}
 		var err error
 		if scores, err = s.advance(ctx, steps, len(steps)); err != nil {
@@ -80,26 +82,43 @@ func (s search) run(ctx context.Context, scores []float32) (guess, error) {
 	}
 }
 
-// shortlist always has the likeliest guess, or names that come to nothing could crowd it out.
-func (s search) shortlist(guesses []guess) []guess {
-	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.logChance, a.logChance) })
-	likeliest, rivals := guesses[0], slices.DeleteFunc(guesses[1:], func(g guess) bool { return !g.match.named() && s.familiar == nil })
-	slices.SortStableFunc(rivals, func(a, b guess) int { return cmp.Compare(b.score(), a.score()) })
-	kept := []guess{likeliest}
-	for _, g := range rivals {
-		if len(kept) < maxGuesses && g.score() >= max(likeliest.score(), rivals[0].score())-margin && !s.respells(g, kept) {
+// choose has no answer until the greedy guess is done. Every token costs some chance, so
+// a rival that skips words would often win: only one that spells a name may be shorter.
+func (s search) choose(done []guess) guess {
+	at := slices.IndexFunc(done, func(g guess) bool { return g.greedy })
+	if at < 0 {
+		return guess{logChance: math.Inf(-1)}
+	}
+	letters := func(g guess) int { return len(strings.Join(s.wordsOf(g), "")) }
+	greedy, best := done[at], done[at]
+	for _, g := range done {
+		if g.score() > best.score() && (letters(g) > letters(greedy)-len("not") || g.match.earned > greedy.match.earned) {
+			best = g
+		}
+	}
+	return best
+}
+
+// shortlist is the greedy guess, while it goes on, and the best of its rivals.
+func (s search) shortlist(guesses []guess) (kept []guess) {
+	if at := slices.IndexFunc(guesses, func(g guess) bool { return g.greedy }); at >= 0 {
+		kept = append(kept, guesses[at])
+	}
+	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.score(), a.score()) })
+	for _, g := range guesses {
+		// One that differs only in case or punctuation from a likelier one would waste a place.
+		repeats := func(other guess) bool {
+			return other.ended == g.ended && other.logChance >= g.logChance && slices.Equal(s.wordsOf(other), s.wordsOf(g))
+		}
+		if len(kept) < maxGuesses && g.score() >= guesses[0].score()-margin && (g.match.named() || s.familiar != nil) && !slices.ContainsFunc(kept, repeats) {
 			kept = append(kept, g)
 		}
 	}
 	return kept
 }
 
-// respells reports that g differs from one of the others only in case and punctuation, and is no likelier.
-func (s search) respells(g guess, others []guess) bool {
-	words := func(g guess) []string { return strings.Fields(string(fold([]byte(s.words.text(g.tokens))))) }
-	return slices.ContainsFunc(others, func(other guess) bool {
-		return other.ended == g.ended && other.logChance >= g.logChance && slices.Equal(words(other), words(g))
-	})
+func (m *Model) wordsOf(g guess) []string {
+	return strings.Fields(string(fold([]byte(m.words.text(g.tokens)))))
 }
 
 // continuations are g with its likeliest token, and with each other that goes on with a name or is a close call.
@@ -114,6 +133,7 @@ func (s search) continuations(g guess, scores []float32) (next []guess) {
 	}
 	for rank, token := range likely {
 		n, logChance := g, float64(scores[token])-total
+		n.greedy = g.greedy && rank == 0
 		switch n.logChance += logChance; {
 		case rank > 0 && (token == s.words.End || logChance < farFetched):
 		case token == s.words.End:

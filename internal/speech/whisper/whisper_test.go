@@ -227,6 +227,21 @@ func TestANameDecidesACloseCall(t *testing.T) {
 	}
 }
 
+func TestEverydayWordsDecideACloseCall(t *testing.T) {
+	for tokens, want := range map[string]string{
+		"Ġwhat Ġtime Ġiz|Ġis Ġit":     "what time is it",
+		"Ġwhat Ġtime Ġiz Ġit":         "what time iz it",
+		"Ġwhat Ġtime Ġzorp|, Ġis Ġit": "what time zorp is it", // no word is dropped for being strange
+	} {
+		model, err := saying(tokens).load(t, "en")
+		must(t, err)
+		got, _, err := model.Transcribe(t.Context(), make([]float32, 16000), false, nil)
+		if err != nil || got != want {
+			t.Errorf("%s became %q, %v; want %q", tokens, got, err, want)
+		}
+	}
+}
+
 func TestACancelledRecognitionStops(t *testing.T) {
 	model, err := saying("Ġhi").load(t, "de")
 	must(t, err)
