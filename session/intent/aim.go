@@ -25,6 +25,11 @@ func sameAs(name string) string {
 	return ""
 }
 
+// strange reports a list that is neither a common one nor the user's.
+func (r Router) strange(list string) bool {
+	return sameAs(list) == "" && !slices.Contains(r.Lists(), list)
+}
+
 // listMeant is the name of an existing list that the words mean, or else of a new one. It is empty if it must be asked for.
 func (r Router) listMeant(m *match, of kind, text string) string {
 	name, lists, voice := definite(rewrite("article", m.get("list"))), r.Lists(), wordingFor(text, r.Scene)
@@ -78,7 +83,9 @@ func (r Router) aim(ctx context.Context, q request) []request {
 		r.aimAtMemory(ctx, &q)
 	case (q.kind == cancel || q.kind == unschedule) && q.WorkID == "":
 		return r.aimAtTasks(q)
-	case q.kind.tool() == notesTool && q.grave() && sameAs(q.List) == "" && !slices.Contains(r.Lists(), q.List):
+	case q.kind.tool() == notesTool && q.all:
+		return r.aimAtLists(q)
+	case q.kind.tool() == notesTool && q.grave() && r.strange(q.List):
 		q.unfounded()
 	case q.kind == status && q.WorkID == "":
 		if task, found := r.workCalled(q.about); found {
@@ -86,6 +93,18 @@ func (r Router) aim(ctx context.Context, q request) []request {
 		}
 	}
 	return []request{q}
+}
+
+// aimAtLists gives a request for each list, to be read back. With none, that is said.
+func (r Router) aimAtLists(q request) (aimed []request) {
+	for _, q.List = range r.Lists() {
+		q.named = false
+		aimed = append(aimed, q)
+	}
+	if aimed == nil {
+		return []request{r.newRequest(allLists, nil, "")}
+	}
+	return aimed
 }
 
 // unfounded is for a deletion of something that is not there, which the words may not have meant at all.
@@ -147,6 +166,18 @@ func (r Router) workCalled(about string) (task api.Task, found bool) {
 	open := slices.DeleteFunc(r.Tasks(), func(task api.Task) bool { return !isWork(task) })
 	if best, _ := bestOverlap(about, wordsOf(open)); best >= 0 {
 		return open[best], true
+	}
+	return task, false
+}
+
+// numbered is the task or reminder that has the number in m, which may be nil.
+func (r Router) numbered(m *match) (task api.Task, found bool) {
+	if m != nil {
+		for _, task := range r.Tasks() {
+			if float64(task.Number) == number(m.get("number")) {
+				return task, true
+			}
+		}
 	}
 	return task, false
 }

@@ -126,9 +126,43 @@ func TestTheSentenceAroundAListIsNotTakenForItems(t *testing.T) {
 	}
 }
 
+func TestANumberIsCancelledOnlyIfATaskHasItAndAfterAYes(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	r.Tasks = func() []api.Task {
+		return []api.Task{{Number: 3, Status: api.StatusRunning, Objective: "fix the login"}}
+	}
+	talk(t, r,
+		"Cancel 3. -> Cancel this: fix the login?",
+		"Yes. -> cancel_agent_task {work_id:3}",
+		"Stop number three. -> Cancel this: fix the login?",
+		"Cancel 4. -> answer")
+}
+
+func TestEveryListIsReadBackBeforeAllAreDeleted(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	talk(t, r, "Delete all of my lists. -> notes {action:lists}")
+	r.Lists = func() []string { return []string{"shopping", "to-do"} }
+	talk(t, r,
+		"Delete all of my lists. -> Delete your shopping list? Delete your to-do list?",
+		"Yes. -> notes {action:drop,list:shopping} notes {action:drop,list:to-do}",
+		"Clean my to-do list. -> Clear your to-do list?")
+}
+
+func TestAnEvidentTopicIsAskedAboutAndKeepsItsList(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	r.Lists = func() []string { return []string{"shopping", "garden"} }
+	talk(t, r,
+		"Amend my garden list. -> Is that about your lists?",
+		"Yes. -> What shall I add to your garden list?",
+		"Twine. -> notes {action:add,list:garden,items:[Twine]}")
+}
+
 func TestANameIsKeptOnlyAfterAYes(t *testing.T) {
 	talk(t, withRealModel(t, newRouter()),
 		"My name is Jason. -> Remember this: My name is Jason?",
 		"Yes. -> memory {action:append,document:user,content:My name is Jason}",
+		"You can call me Desmond. -> Remember this: call me Desmond?",
+		"I'm Desmond. -> Remember this: I'm Desmond?",
+		"I'm thirsty. -> answer",
 		"My name is on the lease. -> answer")
 }

@@ -3,6 +3,7 @@ package intent
 import (
 	"context"
 	"slices"
+	"strconv"
 )
 
 // A clause has two witnesses: its wording, and the classifier. What changes anything runs unasked only on the word
@@ -16,6 +17,7 @@ const (
 	whenLoose = 0.45 // for wording that is not at the head
 	toVouch   = 0.7  // for words that are both, or for an action with no wording
 	toInsist  = 0.85 // on deleting what is not there, or on asking about a mere topic
+	toAsk     = 0.55 // for an everyday topic with no wording to be asked about
 	toOffer   = 0.12 // for a capable model to be offered its tool
 )
 
@@ -48,6 +50,9 @@ func (r Router) read(ctx context.Context, text string, afterList bool) (reading,
 		if _, running := r.workCalled(m.get("text")); running { // which is a better witness than the classifier
 			return r.outright(ctx, status, m, text, 1)
 		}
+	}
+	if task, found := r.numbered(find("numbered", text)); found && action == "" {
+		return one(request{kind: cancel, arguments: arguments{WorkID: strconv.Itoa(task.Number)}, about: task.Objective, support: 1}), nil
 	}
 	model := r.Model(ctx)
 	switch {
@@ -155,10 +160,15 @@ func (r Router) byWords(ctx context.Context, text string) []request {
 	return nil
 }
 
-// loosely is the support that wording further in needs. Lists, reminders and the time have nouns of their own, which count for much.
+// everyday kinds are about lists, reminders and the time. These have nouns of their own, which count for much.
+func (k kind) everyday() bool {
+	return slices.Contains([]string{notesTool, remindTool, clockTool}, k.topic())
+}
+
+// loosely is the support that wording further in needs.
 func (k kind) loosely() float64 {
 	switch {
-	case !slices.Contains([]string{notesTool, remindTool, clockTool}, k.topic()):
+	case !k.everyday():
 		return whenLoose
 	case k.changes():
 		return toHear
@@ -176,6 +186,7 @@ func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (l
 	}
 	aimed := func(asked request, support float64) []request {
 		asked.support, asked.unsure = support, asked.unsure || asked.kind.changes() && !asked.grave() && support < toAgree
+		asked.unsure = asked.unsure || asked.kind == listShow && r.strange(asked.List) && support < toVouch
 		return r.aim(ctx, asked)
 	}
 	for _, action := range rules().actions {
@@ -183,22 +194,34 @@ func (r Router) byLikeness(ctx context.Context, guesses []guess, text string) (l
 			switch asked, found, mentioned := r.worded(action, text); {
 			case found:
 				return aimed(asked, supportFor(action, guesses)), true
-			case mentioned:
+			case mentioned && guesses[0].kind.changes(): // "read out what I put on my list" is still a request
 				return nil, false
 			}
 		}
 	}
 	best := possible[0]
 	m := first(best.kind, '~', text)
-	if supportFor(best.kind, guesses) < whenLoose || best.chance < max(best.kind.loosely(), toHear) || unmeant(best.kind, text, m) || m == nil && (best.chance < toVouch || best.kind.tool() == "") {
+	topic := supportFor(best.kind, guesses)
+	if topic < whenLoose || best.chance < max(best.kind.loosely(), toHear) || unmeant(best.kind, text, m) {
 		return nil, false
 	}
 	asked := r.newRequest(best.kind, m, text)
-	if m == nil && asked.lacks() != noSlot && best.chance < toInsist {
+	if m == nil && !worthAsking(asked, best.chance, topic) {
 		return nil, false
 	}
 	asked.unsure = asked.unsure || best.kind == search // so that not even its subject is asked for
 	return aimed(asked, best.chance), m != nil
+}
+
+// worthAsking judges a guess that no wording bears out, by the chance of its kind and that of its topic.
+func worthAsking(q request, chance, topic float64) bool {
+	switch {
+	case q.kind.everyday():
+		return topic >= toAsk
+	case q.lacks() != noSlot:
+		return chance >= toInsist
+	}
+	return chance >= toVouch && q.kind.tool() != ""
 }
 
 // worded finds an action's wording anywhere in text, and prefers one that gives all its arguments.

@@ -64,12 +64,15 @@ func (r Router) newRequest(of kind, m *match, text string) request {
 	case remind:
 		q.readReminder(text, r.Now)
 	case listAdd, listRemove, listShow, listClear, listDrop:
+		if m == nil { // the list may be named although the action is a guess
+			m = first(listShow, '~', text)
+		}
 		q.Action, q.Items, q.List = strings.TrimPrefix(string(of), "list_"), items(m.get("items")+m.get("groceries")), r.listMeant(m, of, text)
 		// "The list" may be one in the last answer. An item is taken only from a list that has it, which settles that.
 		if name := m.get("list"); name == "" || holds("no name", name) {
 			q.unsure = of == listClear || of == listDrop || of == listRemove && q.Items != nil && len(r.Lists()) == 0
 		} else if of == listAdd && holds("some list", text) {
-			q.unsure = sameAs(q.List) == "" && !slices.Contains(r.Lists(), q.List)
+			q.unsure = r.strange(q.List)
 		}
 		if meant := misheard(q.List, r.Lists()); meant != "" && !holds("new list", text) {
 			q.List, q.unsure = meant, of != listShow
