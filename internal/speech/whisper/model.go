@@ -16,7 +16,7 @@ type Model struct {
 	dimensions
 	words            vocabulary
 	language         int // its token, or 0 to detect it
-	contexts         map[int][]int
+	chineseContext   []int
 	filters          []melFilter
 	encoder, decoder *onnx.Session
 }
@@ -29,11 +29,11 @@ func Load(dir, language string, threads int) (*Model, error) {
 	}
 	words := saved.Vocabulary
 	m := &Model{
-		dimensions: saved.Dimensions,
-		words:      words,
-		language:   words.Languages[language],
-		contexts:   words.contexts(),
-		filters:    melFilters(saved.Dimensions.Mels),
+		dimensions:     saved.Dimensions,
+		words:          words,
+		language:       words.Languages[language],
+		chineseContext: words.tokens(simplifiedContext),
+		filters:        melFilters(saved.Dimensions.Mels),
 	}
 	if m.language == 0 && language != "" && len(words.Languages) > 0 {
 		return nil, fmt.Errorf("it knows no language %q; give a code such as en or zh", language)
@@ -49,7 +49,7 @@ func Load(dir, language string, threads int) (*Model, error) {
 }
 
 // Transcribe recognises up to 30 s of 16 kHz audio, and prefers the spellings in names and everyday English. A doubtful result is heard
-// again with the full window and no English context, unless a rough one will do. closing is the chance of its last token.
+// again with the full window, unless a rough one will do. closing is the chance of its last token.
 func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (text string, closing float32, err error) {
 	s := search{names: m.spellings(names), loopLimit: suspectLoop}
 	if !rough {
@@ -63,7 +63,7 @@ func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, n
 	return spokenWords(m.words.text(best.tokens)), float32(math.Exp(best.lastLogChance)), err
 }
 
-// TranscribeFull is Whisper as published: all of its 30 s window, with no English context and no names.
+// TranscribeFull is Whisper as published: all of its 30 s window, preferring no words.
 func (m *Model) TranscribeFull(ctx context.Context, samples []float32) (string, error) {
 	best, err := m.recognize(ctx, samples, 1, search{loopLimit: certainLoop})
 	return spokenWords(m.words.text(best.tokens)), err
@@ -74,30 +74,14 @@ func (m *Model) recognize(ctx context.Context, samples []float32, stride int, s 
 	if err != nil {
 		return guess{}, err
 	}
-	s.limit = spareTokens + tokensPerSecond*len(samples)/sampleRate
-	unprompted := stride == 1
-	best, err := s.decode(ctx, *d, unprompted)
-	if err != nil || unprompted || !m.quotesContext(best) {
-		return best, err
-	}
-	// Given a noise, Whisper may repeat its context with confidence.
-	unaided, err := search{limit: s.limit, loopLimit: s.loopLimit}.decode(ctx, *d, true)
-	if spokenWords(m.words.text(unaided.tokens)) == "" {
-		return unaided, err
-	}
-	return best, nil
-}
-
-// decode takes a decoding that has not begun.
-func (s search) decode(ctx context.Context, d decoding, unprompted bool) (guess, error) {
-	scores, err := d.begin(ctx, unprompted)
+	scores, err := d.begin(ctx)
 	if err != nil {
 		return guess{}, err
 	}
 	if !d.english {
 		s.familiar = nil
 	}
-	s.decoding, s.limit = &d, min(textPositions-len(d.steps), s.limit)
+	s.decoding, s.limit = d, min(textPositions-len(d.steps), spareTokens+tokensPerSecond*len(samples)/sampleRate)
 	return s.run(ctx, scores)
 }
 

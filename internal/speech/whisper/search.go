@@ -117,8 +117,8 @@ func (s search) shortlist(guesses []guess) (kept []guess) {
 	return kept
 }
 
-func (m *Model) wordsOf(g guess) []string {
-	return strings.Fields(string(fold([]byte(m.words.text(g.tokens)))))
+func (s search) wordsOf(g guess) []string {
+	return strings.Fields(string(fold([]byte(s.words.text(g.tokens)))))
 }
 
 // continuations are g with its likeliest token, and with each other that goes on with a name or is a close call.

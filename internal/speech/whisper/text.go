@@ -21,7 +21,7 @@ const (
 	unsureOdds = 0.4
 	// An end with no closing mark is not taken at less than this chance.
 	unsureEnd = 0.5
-	// For each token. Text that came from the context and not from the sound had -1.8.
+	// For each token. Text that was made up from a noise had -1.8.
 	lowestLogChance = -1.4
 )
 
