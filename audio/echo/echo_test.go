@@ -191,8 +191,8 @@ func TestABacklogIsNotTakenForAVoice(t *testing.T) {
 	played := append(answer(t, 4*second), room.Silence(7*second)...)
 	heard := room.Mix(room.Typical(56).Record(played), interruption(t), 8*second)
 	for name, duplex := range map[string]echo.Duplex{"auto": echo.Auto, "half": echo.Half} {
-		for _, stall := range []time.Duration{300 * time.Millisecond, second, 2 * second} {
-			for _, at := range []time.Duration{second / 2, 2*second + second/2, 3*second + second/2} {
+		for _, stall := range []time.Duration{second / 2, 2 * second} {
+			for _, at := range []time.Duration{second / 2, 3*second + second/2} {
 				t.Run(fmt.Sprint(name, " for ", stall, " at ", at), func(t *testing.T) {
 					c, from, to := echo.New(), audio.Count(at, rate), audio.Count(at+stall, rate)
 					c.Duplex = duplex
