@@ -142,9 +142,10 @@ func (r Router) offer(name string) tools.Set {
 	return nil
 }
 
-func (r Router) likelyTools(guesses []guess) (likely tools.Set) {
+// likelyTools costs the model a round, which "who is my sister?" is spared: it is like a fact to keep, but asks for one.
+func (r Router) likelyTools(guesses []guess, text string) (likely tools.Set) {
 	for _, g := range guesses[:maxLikely] {
-		if g.chance >= toOffer && !slices.ContainsFunc(likely, func(tool tools.Tool) bool { return tool.Name == g.kind.tool() }) {
+		if g.chance >= toOffer && (g.kind != remember || !holds("question", text)) && !slices.ContainsFunc(likely, func(tool tools.Tool) bool { return tool.Name == g.kind.tool() }) {
 			likely = append(likely, r.offer(g.kind.tool())...)
 		}
 	}

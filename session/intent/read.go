@@ -88,7 +88,7 @@ func (r Router) read(ctx context.Context, text string, afterList bool) (reading,
 	case r.Capable && !model.reads(text):
 		return reading{foreign: true}, nil
 	case r.Capable:
-		return r.delegate(ctx, r.likelyTools(guesses))
+		return r.delegate(ctx, r.likelyTools(guesses, text))
 	case likely != nil && model.familiar(text):
 		likely[0].unsure = true
 		return reading{requests: likely}, nil
