@@ -20,7 +20,7 @@ const (
 	briefWords = 3
 
 	// Whisper closes most texts, but is surer of the mark if the sentence really ended.
-	evenClosing, usualClosing = 3.25, 0.95
+	evenClosing, usualClosing = 2.5, 0.9
 )
 
 // phrases are lists with commas between. Of those that a text ends with, the longest decides.
