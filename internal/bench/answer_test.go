@@ -49,6 +49,7 @@ func (l listener) ask(question []int16) answer {
 }
 
 func TestLastWordToFirstSound(t *testing.T) {
+	install(t)
 	user := sitDown(t)
 	printAnswers("qwenaudio", askAll(t, user.ask))
 	report("qwenaudio: memory without the LLM", "%v", familyOf(t, user.pid, "ollama").memory())

@@ -9,9 +9,13 @@ import (
 // starting is long enough for a process to be up, so that nobody waits on the few milliseconds that shrinking takes.
 const starting = 250 * time.Millisecond
 
-// Shrink returns at once, and gives the memory back when the start is over.
+// headroom is how far the heap may grow between two collections, in percent. Ours are small, and so quick to collect.
+const headroom = 50
+
+// Shrink returns at once. When the start is over it gives the memory back, and keeps the heap tighter from then on.
 func Shrink() {
 	time.AfterFunc(starting, func() {
+		debug.SetGCPercent(headroom)
 		debug.FreeOSMemory()
 		unmapProgram()
 	})
