@@ -98,6 +98,23 @@ func TestAStreamThatHasFailedCostsTheNextRecordingNothing(t *testing.T) {
 	})
 }
 
+func TestAnAnswerOutlastsTheFailureOfBothStreams(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, devices := enter(t, audio.Options{}, builtInMic, builtInSpeaker)
+		room.change(func() { room.tellsErrors = true })
+		record(devices).stop()
+		devices.Play("answer", steady(firstWord, 3*time.Second))
+		devices.Finish("answer")
+		pass(time.Second)
+
+		room.replace()
+		pass(time.Second)
+		room.replace(builtInMic, builtInSpeaker)
+		pass(4 * time.Second)
+		wantLength(t, "the answer", lengthOf(firstWord, room.output()).Round(3*period), 3*time.Second)
+	})
+}
+
 func TestAnswerResumesOnAnotherSpeaker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		room, devices := enter(t, audio.Options{}, builtInSpeaker)

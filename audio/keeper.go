@@ -247,12 +247,13 @@ func (k *keeper) pick(l *line) (Device, Condition) {
 
 // dropFailed spares the next recording the wait for watch. A stream that never ran is left to that.
 func (k *keeper) dropFailed() {
-	for _, l := range k.lines {
-		if l.stream != nil && l.seen > 0 && l.stream.Failed() {
-			l.missed++
-			k.scan()
-		}
+	if !slices.ContainsFunc(k.lines[:], func(l *line) bool { return l.stream != nil && l.seen > 0 && l.stream.Failed() }) {
+		return
 	}
+	for _, l := range k.lines {
+		l.missed++ // both count as lost, so that an answer waits for its speaker
+	}
+	k.scan()
 }
 
 // watch restarts the driver when a stream has died, which it may do without a word.

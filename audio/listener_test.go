@@ -30,7 +30,7 @@ func TestListeningHearsTheUserAndNeverTheAnswer(t *testing.T) {
 			pcm := heard.stop()
 			wantLength(t, "the answer", lengthOf(firstWord, pcm), 0)
 			wantLength(t, "the user's word", lengthOf(lastWord, pcm), word)
-			if missing := 5*time.Second + word - audio.Duration(len(pcm), rate); missing.Abs() > latency+3*period {
+			if missing := 5*time.Second + word - audio.Duration(len(pcm), rate); missing.Abs() > latency+5*period { // the canceller holds two
 				t.Errorf("the stream is %v short", missing)
 			}
 		})

@@ -43,7 +43,8 @@ type microphone struct {
 	device       Device
 	latency      time.Duration
 	captured     []block
-	reached      time.Time // how far the captured audio goes, by the clock
+	gathered     time.Duration // its length
+	reached      time.Time     // how far the captured audio goes, by the clock
 	meter        meter
 	overheard    overheard
 	speaking     bool // the speaker has speech, which the user may interrupt
@@ -161,7 +162,7 @@ func (m *microphone) exchange(samples []int16) {
 		counted = now
 	}
 	m.reached = counted
-	if time.Duration(len(m.captured))*length >= m.gather() {
+	if m.gathered += length; m.gathered >= m.gather() {
 		m.work.raise()
 	}
 }
@@ -195,7 +196,7 @@ func (m *microphone) run(ctx context.Context) {
 func (m *microphone) deliver() (deadline time.Time) {
 	m.mu.Lock()
 	blocks, attached, played := m.captured, m.attached, m.overheard
-	m.captured, m.overheard = nil, overheard{}
+	m.captured, m.gathered, m.overheard = nil, 0, overheard{}
 	var current take
 	if len(m.takes) > 0 {
 		current = *m.takes[0]

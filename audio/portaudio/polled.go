@@ -10,8 +10,8 @@ import (
 	"qwenaudio/audio"
 )
 
-// A polledStream is read or written by our clock, and never waits inside PortAudio. Its ALSA thread, which would
-// call us back, can loop for ever when the device goes away (PortAudio's issue 1037), and nothing can stop it then.
+// A polledStream is read or written by our clock, and only as far as it is ready. PortAudio's ALSA thread, which would
+// call us back, can loop for ever when the device goes away (its issue 1037), and nothing can stop it then.
 type polledStream struct {
 	stream
 	samples         []int16

@@ -82,17 +82,15 @@ func (s search) run(ctx context.Context, scores []float32) (guess, error) {
 	}
 }
 
-// choose has no answer until the greedy guess is done. Every token costs some chance, so
-// a rival that skips words would often win: only one that spells a name may be shorter.
+// choose has no answer until the greedy guess is done.
 func (s search) choose(done []guess) guess {
 	at := slices.IndexFunc(done, func(g guess) bool { return g.greedy })
 	if at < 0 {
 		return guess{logChance: math.Inf(-1)}
 	}
-	letters := func(g guess) int { return len(strings.Join(s.wordsOf(g), "")) }
 	greedy, best := done[at], done[at]
 	for _, g := range done {
-		if g.score() > best.score() && (letters(g) > letters(greedy)-len("not") || g.match.earned > greedy.match.earned) {
+		if g.score() > best.score() && mayReplace(s.words.text(g.tokens), s.words.text(greedy.tokens), g.match.earned > greedy.match.earned) {
 			best = g
 		}
 	}

@@ -1,6 +1,7 @@
 package whisper
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"sync"
@@ -37,6 +38,20 @@ func looping(tokens []int) (length int) {
 		}
 	}
 	return length
+}
+
+// mostLettersLost allows for a shorter spelling of the same sounds.
+const mostLettersLost = 2
+
+var negation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:no|not|never|cannot)\b|n['’]t\b`) })
+
+// mayReplace lets a rival spell the greedy text otherwise, but not make words of a noise or lose a "not".
+// Every token costs some chance, so one that skips words would often win: only one that spells a name may be shorter.
+func mayReplace(rival, greedy string, named bool) bool {
+	rival, greedy = spokenWords(rival), spokenWords(greedy)
+	letters := func(text string) int { return len(bytes.ReplaceAll(fold([]byte(text)), []byte(" "), nil)) }
+	negations := func(text string) int { return len(negation().FindAllString(text, -1)) }
+	return rival != "" && greedy != "" && negations(rival) >= negations(greedy) && (named || letters(rival) >= letters(greedy)-mostLettersLost)
 }
 
 // soundTag matches how subtitles note a sound: [BLANK_AUDIO], (music), *cough*, ♪, and a change of speaker.

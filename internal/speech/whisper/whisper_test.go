@@ -230,6 +230,8 @@ func TestANameDecidesACloseCall(t *testing.T) {
 func TestEverydayWordsDecideACloseCall(t *testing.T) {
 	for tokens, want := range map[string]string{
 		"Ġwhat Ġtime Ġiz|Ġis Ġit":     "what time is it",
+		"Ġwhat Ġtime Ġno|Ġis Ġit":     "what time no it",
+		"Ġ[zorp|Ġwhat Ġtime Ġis Ġit":  "", // a noise stays one
 		"Ġwhat Ġtime Ġiz Ġit":         "what time iz it",
 		"Ġwhat Ġtime Ġzorp|, Ġis Ġit": "what time zorp is it", // no word is dropped for being strange
 	} {
