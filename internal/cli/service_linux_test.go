@@ -73,7 +73,8 @@ func TestAServiceFromInstallToUninstall(t *testing.T) {
 
 // This is the real systemctl, with no bus to reach.
 func TestNothingIsInstalledWithNoSystemdSession(t *testing.T) {
-	home := testkit.NewHome(t, "XDG_RUNTIME_DIR="+t.TempDir(), "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(t.TempDir(), "bus"))
+	home := testkit.NewHome(t, "XDG_RUNTIME_DIR="+t.TempDir(), "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(t.TempDir(), "bus"),
+		"SYSTEMD_IGNORE_CHROOT=1") // in a chroot it would do nothing, and succeed
 	run(home.Command("gateway", "install")).expect(t, 1, "your own supervisor")
 	if left := units(home); len(left) > 0 {
 		t.Errorf("it left %q", left)

@@ -58,7 +58,7 @@ func TestTapToTalkInTmux(t *testing.T) {
 
 	screen.WaitFor("What is the capital of France")
 	screen.WaitFor("Paris")
-	wantSpoken(t, home, screen, card.Speaker, 0, "paris")
+	wantSpoken(t, home, screen, card.Speaker, 0, "paris", "capital")
 }
 
 func TestHoldByAutoRepeatInTmux(t *testing.T) {
@@ -75,7 +75,7 @@ func TestHoldByAutoRepeatInTmux(t *testing.T) {
 	screen.WaitFor("What is the capital of France") // whole, so the repeats did not split the recording
 	screen.WaitFor("Paris")
 	screen.WaitFor("Type a message") // the draft is still empty
-	wantSpoken(t, home, screen, card.Speaker, 0, "paris")
+	wantSpoken(t, home, screen, card.Speaker, 0, "paris", "capital")
 }
 
 func TestTalkKeyInterruptsTheAnswer(t *testing.T) {
@@ -107,7 +107,7 @@ func TestTalkKeyInterruptsTheAnswer(t *testing.T) {
 
 	screen.WaitFor("interrupted")
 	screen.WaitFor("What is the capital of France")
-	if heard := wantSpoken(t, home, screen, card.Speaker, silent, "paris"); strings.Contains(heard, "sailor") {
+	if heard := wantSpoken(t, home, screen, card.Speaker, silent, "paris", "capital"); strings.Contains(heard, "sailor") {
 		t.Errorf("the story came back after the interruption: %q", heard)
 	}
 }

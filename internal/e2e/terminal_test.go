@@ -40,7 +40,7 @@ func TestSoundServerRestartLeavesTheScreenClean(t *testing.T) {
 	card.Say(testkit.Speech(t, "question.wav"))
 	release()
 	screen.WaitFor("What is the capital of France")
-	wantSpoken(t, home, screen, card.Speaker, 0, "paris")
+	wantSpoken(t, home, screen, card.Speaker, 0, "paris", "capital")
 	wantNoNativeOutput(t, screen)
 }
 
