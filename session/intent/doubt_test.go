@@ -68,6 +68,26 @@ func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
 		"Hang on. -> answer")
 }
 
+func TestAnErrandMayBeForAnotherAgent(t *testing.T) {
+	r := withRealModel(t, newRouter())
+	for _, said := range []string{
+		"Tell the agent to sell.",
+		"Ask Hermes to redeliver my package.",
+		"Ask the agent about the deposit.",
+		"Have Kimi walk the dog.",
+		"I need the agent to move my flight to Friday.",
+		"Tomorrow at 9, ask the agent to cancel the lease.",
+	} {
+		if plan, err := r.Decide(t.Context(), said, nil); err != nil || plan.Calls != nil && plan.Question == nil {
+			t.Errorf("%q gave %s (%v)", said, outcome(plan), err)
+		}
+	}
+	talk(t, r,
+		"Ask the agent to fix the booking page. -> spawn_thinking {objective:fix the booking page}",
+		"Ask Hermes to shrink the images. -> spawn_thinking {objective:shrink the images,agent:Hermes}",
+		"Ask Codex to add a refund to the API. -> spawn_thinking {objective:add a refund to the API,agent:Codex}")
+}
+
 func TestHowIsItGoingIsAGreetingUnlessATaskRuns(t *testing.T) {
 	r := withRealModel(t, newRouter())
 	talk(t, r, "How's it going? -> answer")
@@ -88,6 +108,9 @@ func TestARecognisersSlipsAreAllowedFor(t *testing.T) {
 	r.Lists = func() []string { return []string{"shopping", "hiking", "week 1"} }
 	talk(t, r,
 		"Remind me, tomorrow at 9 a.m., to pay rent. -> schedule_reminder {reminder:pay rent,execute_at:2027-03-11T09:00:00-05:00}",
+		"Remind me tomorrow at 9.3 AM about the rent. -> schedule_reminder {reminder:the rent,execute_at:2027-03-11T09:30:00-05:00}",
+		"And two hours, remind me to stretch. -> schedule_reminder {reminder:stretch,delay_seconds:7200}",
+		`Add mow to the "To Do" list. -> notes {action:add,list:to-do,items:[mow]}`,
 		"Ask Codecs to review my commit. -> spawn_thinking {objective:review my commit,agent:Codex}",
 		"Add, tape to my chopping list. -> Add tape to your shopping list?",
 		"Yes. -> notes {action:add,list:shopping,items:[tape]}",
