@@ -17,6 +17,14 @@ func TestTheListOfOneClauseServesTheOther(t *testing.T) {
 		"Is rope on my camping list? Add it if it isn't. -> notes {action:add,list:camping,items:[rope]}")
 }
 
+func TestALengthThatIsReadOnlyInPartIsAskedFor(t *testing.T) {
+	for _, length := range []string{"5 to 10 minutes", "1 1/3 hours", "1:30", "an hour and a quarter"} {
+		talk(t, newRouter(),
+			"Set a timer for "+length+". -> For how long?",
+			"Ninety seconds. -> schedule_reminder {reminder:Your timer is up,delay_seconds:90}")
+	}
+}
+
 func TestAReminderIsNotSetForTheWrongOneOfItsTimes(t *testing.T) {
 	talk(t, newRouter(),
 		"Remind me to book the 7:15 train at noon. -> schedule_reminder {reminder:book the 7:15 train,execute_at:2027-03-10T12:00:00-05:00}",

@@ -64,6 +64,16 @@ func TestTimesAreReadAsPeopleMeanThem(t *testing.T) {
 		"明晚八点":               "Thu 11 20:00", "下周一上午九点半": "Mon 15 09:30", "后天中午十二点": "Fri 12 12:00",
 		"every Wednesday at 11 am": "Wed 10 11:00 weekly", "every Friday at 5": "Fri 12 17:00 weekly", "every day at 8": "Thu 11 08:00 daily",
 		"every 15 minutes": "*/15 * * * *", "every month on the 1st at 9": "0 9 1 * *",
+		"in two-and-a-half minutes": "2m30s", "in 1 1/2 hours": "1h30m0s", "in three quarters of an hour": "45m0s", "in 2 minutes 30": "2m30s",
+		"in 2h 15m": "2h15m0s", "in a hundred and twenty seconds": "2m0s", "in 1,000 seconds": "16m40s", "三刻钟后": "45m0s",
+		"at 10 to 6": "Wed 10 17:50", "at twenty-five to six": "Wed 10 17:35", "at 6 oh 5": "Wed 10 18:05", "at 6, 30": "Wed 10 18:30",
+		"at ten to midnight": "Wed 10 23:50", "at half past noon": "Wed 10 12:30", "差十分六点": "Wed 10 17:50", "六点三刻": "Wed 10 18:45",
+		"on March 20th 2028": "Mon 20 09:00", "tomorrow book a table for 10 to 12 people": "Thu 11 09:00",
+		"at 5 pm EST": "", "at 5 pm Tokyo time": "", "a week from tomorrow": "", "in two weeks on Friday": "", "on March 20th 2026": "",
+		"every day at 8 and 5": "", "every day at 8 until Friday": "", "every day except Sunday at 8": "", "every hour between 9 and 5": "",
+		"on Saturday, March 20th, 2027 at 4 pm": "Sat 20 16:00", "next week on Friday at 5": "Fri 19 17:00", "on Monday next week": "Mon 15 09:00",
+		"remind me a week on Friday to go": "", "remind me at 5 on Christmas Day": "", "remind me on Mondays and Fridays at 8": "",
+		"remind me tomorrow between 2 and 3 to go": "", "remind me on the first Monday of every month at 9 to go": "",
 		"today at 8 am": "", "at 27:00": "", "on February 30th": "", "every other day at 8": "", "every 7 minutes": "", "in 99999999999 weeks": "", "for 20 minutes": "",
 	} {
 		when, _ := readMoment(said, now, false)

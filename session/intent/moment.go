@@ -3,21 +3,16 @@ package intent
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	dates "github.com/olebedev/when/rules"
-	"github.com/olebedev/when/rules/en"
 )
 
 const (
 	oneDay = 24 * time.Hour
 	// gap stands where a time was cut out of a request.
 	gap = "¦"
-	// usualHour is for a day that is given with no time.
-	usualHour = 9
 )
 
 // A moment is when something is to happen.
@@ -50,17 +45,27 @@ func (c *cutter) left() string {
 
 // readMoment finds the time in text, and returns the other words. With anyLength, "ten minutes" needs no "in".
 func readMoment(text string, now time.Time, anyLength bool) (when moment, rest string) {
-	c := cutter{withDigits(text)}
+	c := cutter{rewrite("numerals", withDigits(text))}
+	if when = c.cutMoment(now, anyLength); c.cut(find("unread time", c.rest)) != nil {
+		when.unclear = true
+	}
+	return when, c.left()
+}
+
+func (c *cutter) cutMoment(now time.Time, anyLength bool) (when moment) {
+	text := c.rest
 	repeat := c.cut(find("repeat", c.rest))
 	if every := length(repeat.get("lengths")); every > 0 || repeat.has("hourly") {
 		when.cron = cronEvery(cmp.Or(every, time.Hour))
-		when.unclear = when.cron == ""
-		return when, c.left()
+		when.unclear = c.cut(find("bounded", c.rest)) != nil || when.cron == ""
+		return when
 	}
 	if lead := find("lead", c.rest); lead != nil && repeat == nil {
-		if event, rest := readMoment(c.rest[:lead.start]+c.rest[lead.end:], now, false); !event.at.IsZero() {
+		others := cutter{c.rest[:lead.start] + c.rest[lead.end:]}
+		if event := others.cutMoment(now, false); !event.at.IsZero() {
 			at := event.at.Add(-length(lead.get("lengths")))
-			return moment{at: at, unclear: !at.After(now)}, rest
+			*c = others
+			return moment{at: at, unclear: !at.After(now)}
 		}
 	}
 	after := c.cut(find("delay", c.rest))
@@ -71,8 +76,11 @@ func readMoment(text string, now time.Time, anyLength bool) (when moment, rest s
 	if delay == 0 && anyLength {
 		delay = length(c.cut(find("bare delay", c.rest)).get("lengths"))
 	}
+	if c.cut(find("stray length", c.rest)) != nil {
+		return moment{unclear: true}
+	}
 	if delay%oneDay != 0 {
-		return moment{delay: delay, unclear: repeat != nil}, c.left()
+		return moment{delay: delay, unclear: repeat != nil}
 	}
 	hour := c.cut(hourAsked(c.rest))
 	part := c.cut(find("part of day", c.rest))
@@ -82,19 +90,24 @@ func readMoment(text string, now time.Time, anyLength bool) (when moment, rest s
 		day = now.AddDate(0, 0, int(delay/oneDay))
 	} else if m := c.cut(find("day", c.rest)); m != nil {
 		if day, step = readDay(m, now); day.IsZero() {
-			return moment{unclear: true}, c.left()
+			return moment{unclear: true}
+		}
+		if year := find("year", c.rest); year != nil && strings.ContainsAny(m.get("day"), "0123456789") {
+			day, step = day.AddDate(int(number(c.cut(year).get("year")))-day.Year(), 0, 0), nil
 		}
 	} else if holds("stray date", c.rest) {
-		return moment{unclear: true}, c.left()
+		return moment{unclear: true}
 	}
 	switch {
+	case c.cut(find("shifted", c.rest)) != nil, repeat != nil && c.cut(find("bounded", c.rest)) != nil:
+		when.unclear = true
 	case hour == nil && part == nil && delay > 0:
 		when.delay = delay
-	case hour != nil || part != nil || !day.IsZero() && day.YearDay() != now.YearDay():
+	case hour != nil || part != nil || !day.IsZero() && day.Format(time.DateOnly) != now.Format(time.DateOnly):
 		when.at = next(now, day, step, timesOfDay(hour, part, holds("waking", text), !day.IsZero() || repeat != nil || holds("alarm", text)))
 	}
 	when.repeat(repeat)
-	return when, c.left()
+	return when
 }
 
 // hourAsked is the time of day that is meant for the reminder, of those in "my train is at four, remind me at three"
@@ -170,134 +183,4 @@ func length(text string) (total time.Duration) {
 		text = text[m.end:]
 	}
 	return total
-}
-
-// readDay returns the day, or zero if there is no such. If the same words could mean a later one, step leads to it.
-func readDay(m *match, now time.Time) (day time.Time, step func(time.Time) time.Time) {
-	// From noon, a day that the clocks lengthen or shorten still ends on the right date.
-	noon := time.Date(now.Year(), now.Month(), now.Day(), 12, 0, 0, 0, now.Location())
-	by := func(years, months, days int) func(time.Time) time.Time {
-		return func(t time.Time) time.Time { return t.AddDate(years, months, days) }
-	}
-	switch {
-	case m.has("oneday"):
-		return noon.AddDate(0, 0, 1), nil
-	case m.has("twodays"):
-		return noon.AddDate(0, 0, 2), nil
-	case m.has("nextweek"):
-		return noon.AddDate(0, 0, 7), nil
-	case m.has("weekend"): // its Saturday, or else its Sunday
-		return noon.AddDate(0, 0, int(time.Saturday)-cmp.Or(int(now.Weekday()), 7)), by(0, 0, 1)
-	case m.has("weekday"): // in a week that begins on Monday
-		ahead := int(cmp.Or(number(m.get("weekday")), 7)) - cmp.Or(int(now.Weekday()), 7)
-		if m.has("following") {
-			ahead += 7
-		}
-		return noon.AddDate(0, 0, ahead), by(0, 0, 7)
-	case m.has("date"):
-		date, month := int(number(m.get("date"))), time.Month(cmp.Or(number(m.get("month")), float64(now.Month())))
-		if step = by(1, 0, 0); !m.has("month") {
-			if step = by(0, 1, 0); date < now.Day() {
-				month++
-			}
-		}
-		if day = time.Date(now.Year(), month, date, 12, 0, 0, 0, now.Location()); day.Day() != date {
-			return time.Time{}, nil
-		}
-		return day, step
-	}
-	said := strings.ReplaceAll(strings.ToLower(m.get("day")), "the ", "")
-	var found dates.Context
-	for _, rule := range en.All {
-		if hit := rule.Find(said); hit != nil {
-			_, _ = hit.Apply(&found, &dates.Options{}, noon) // what it cannot read changes nothing
-		}
-	}
-	switch {
-	case found.Month != nil && found.Day != nil:
-		if day = time.Date(now.Year(), time.Month(*found.Month), *found.Day, 12, 0, 0, 0, now.Location()); day.Day() != *found.Day {
-			return time.Time{}, nil
-		}
-		return day, by(1, 0, 0)
-	case strings.ContainsAny(said, "0123456789"):
-		return time.Time{}, nil
-	case said == "today" || said == "今天":
-		return noon, nil
-	case !strings.Contains(said, "next"):
-		found.Duration %= 7 * oneDay // on a Friday, "Friday at five" may yet be today
-	}
-	return noon.Add(found.Duration), by(0, 0, 7)
-}
-
-// timesOfDay are the minutes after midnight that the words could mean. With byHabit
-// the likelier comes first and is taken if it can be; otherwise the sooner is.
-func timesOfDay(clock, part *match, waking, byHabit bool) dayTimes {
-	if clock == nil {
-		for name, hour := range map[string]int{"afternoon": 15, "evening": 18, "night": 20} {
-			if part.has(name) {
-				return dayTimes{minutes: []int{hour * 60}}
-			}
-		}
-		return dayTimes{minutes: []int{usualHour * 60}}
-	}
-	hour, minute := int(number(clock.get("h"))), int(number(clock.get("m")))
-	switch {
-	case clock.has("half"):
-		minute = 30
-	case clock.has("quarter"):
-		minute = 15
-	}
-	if hour > 24 || minute > 59 {
-		return dayTimes{}
-	}
-	if clock.has("before") {
-		minute = -minute
-	}
-	am, pm := hour%12*60+minute, hour%12*60+minute+12*60
-	switch {
-	case clock.has("noon"), clock.has("pm"):
-		return dayTimes{minutes: []int{pm}}
-	case clock.has("midnight"), part.has("night") && (hour == 12 || hour < 4):
-		return dayTimes{minutes: []int{am + 24*60}}
-	case hour > 12 || hour == 0 || strings.HasPrefix(clock.get("h"), "0"):
-		return dayTimes{minutes: []int{hour*60 + minute}}
-	case clock.has("am"), part.has("morning"), waking && part == nil:
-		return dayTimes{minutes: []int{am}}
-	case part != nil:
-		return dayTimes{minutes: []int{pm}}
-	case hour%12 < 6:
-		return dayTimes{[]int{pm, am}, byHabit}
-	}
-	return dayTimes{[]int{am, pm}, byHabit}
-}
-
-type dayTimes struct {
-	minutes []int
-	byHabit bool
-}
-
-// next is the first of the times to come on the day, or on any day if that is zero. It is zero if all have passed.
-func next(now, day time.Time, step func(time.Time) time.Time, times dayTimes) time.Time {
-	days := []time.Time{day}
-	switch {
-	case day.IsZero():
-		days = []time.Time{now.AddDate(0, 0, -1), now, now.AddDate(0, 0, 1)}
-	case step != nil:
-		days = append(days, step(day))
-	}
-	var coming []time.Time
-	for _, minutes := range times.minutes {
-		for _, on := range days {
-			if at := time.Date(on.Year(), on.Month(), on.Day(), 0, minutes, 0, 0, now.Location()); at.After(now) {
-				coming = append(coming, at)
-			}
-		}
-	}
-	switch {
-	case len(coming) == 0:
-		return time.Time{}
-	case times.byHabit:
-		return coming[0]
-	}
-	return slices.MinFunc(coming, time.Time.Compare)
 }

@@ -145,7 +145,7 @@ func number(text string) (total float64) {
 		switch digit := slices.Index(strings.Split("零一二三四五六七八九", ""), word); {
 		case word == "十":
 			total, last = total+10*max(last, 1), 0
-		case word == "百":
+		case word == "百" || word == "hundred":
 			total, last = total+100*max(last, 1), 0
 		case digit >= 0:
 			last = float64(digit)
