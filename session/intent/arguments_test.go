@@ -25,6 +25,28 @@ func TestALengthThatIsReadOnlyInPartIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestATimeTakesAllOfItsWordsAndNoOthers(t *testing.T) {
+	for _, line := range []string{
+		"Set a two and a half hour timer. -> schedule_reminder {reminder:Your timer is up,delay_seconds:9000}",
+		"Set an alarm for 6 every day. -> schedule_reminder {reminder:Your alarm,execute_at:2027-03-11T06:00:00-05:00,recurrence:daily}",
+		"Remind me at 5 to 10 push ups. -> schedule_reminder {reminder:10 push ups,execute_at:2027-03-10T17:00:00-05:00}",
+		"Remind me at 5 to book a half hour massage. -> schedule_reminder {reminder:book a half hour massage,execute_at:2027-03-10T17:00:00-05:00}",
+		"Remind me at 6pm to pack for tomorrow. -> schedule_reminder {reminder:pack for tomorrow,execute_at:2027-03-10T18:00:00-05:00}",
+		"周五三点提醒我开会 -> schedule_reminder {reminder:开会,execute_at:2027-03-12T15:00:00-05:00}",
+		"Remind me to take my pills every day at 8am and 8pm. -> When?",
+		"Remind me to leave an hour before 6 pm. -> When?",
+		"Remind me tomorrow after work to buy milk. -> When?",
+	} {
+		talk(t, newRouter(), line)
+	}
+}
+
+func TestItemsArePartedOnlyWhereTheyEnd(t *testing.T) {
+	talk(t, newRouter(),
+		"Add mac and cheese, 1,000 napkins and jam to my party list. -> notes {action:add,list:party,items:[mac and cheese,1,000 napkins,jam]}",
+		"Add milk to my shopping list and nails to my hardware list. -> notes {action:add,list:shopping,items:[milk]} notes {action:add,list:hardware,items:[nails]}")
+}
+
 func TestAReminderIsNotSetForTheWrongOneOfItsTimes(t *testing.T) {
 	talk(t, newRouter(),
 		"Remind me to book the 7:15 train at noon. -> schedule_reminder {reminder:book the 7:15 train,execute_at:2027-03-10T12:00:00-05:00}",

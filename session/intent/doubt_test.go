@@ -85,7 +85,7 @@ func TestAnErrandMayBeForAnotherAgent(t *testing.T) {
 	talk(t, r,
 		"Ask the agent to fix the booking page. -> spawn_thinking {objective:fix the booking page}",
 		"Ask Hermes to shrink the images. -> spawn_thinking {objective:shrink the images,agent:Hermes}",
-		"Ask Codex to add a refund to the API. -> spawn_thinking {objective:add a refund to the API,agent:Codex}")
+		"Ask Claude to add a refund to the API. -> spawn_thinking {objective:add a refund to the API,agent:Claude}")
 }
 
 func TestHowIsItGoingIsAGreetingUnlessATaskRuns(t *testing.T) {

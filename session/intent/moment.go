@@ -76,30 +76,37 @@ func (c *cutter) cutMoment(now time.Time, anyLength bool) (when moment) {
 	if delay == 0 && anyLength {
 		delay = length(c.cut(find("bare delay", c.rest)).get("lengths"))
 	}
-	if c.cut(find("stray length", c.rest)) != nil {
+	if repeat == nil && delay < oneDay && c.cut(find("stray length", c.rest)) != nil {
 		return moment{unclear: true}
 	}
 	if delay%oneDay != 0 {
 		return moment{delay: delay, unclear: repeat != nil}
 	}
 	hour := c.cut(hourAsked(c.rest))
-	part := c.cut(find("part of day", c.rest))
+	var part, date *match
+	if hour == nil || !holds("subject's day", c.rest) {
+		if part = c.cut(find("part of day", c.rest)); delay == 0 {
+			date = c.cut(find("day", c.rest))
+		}
+	}
 	var day time.Time
 	var step func(time.Time) time.Time
 	if delay > 0 {
 		day = now.AddDate(0, 0, int(delay/oneDay))
-	} else if m := c.cut(find("day", c.rest)); m != nil {
-		if day, step = readDay(m, now); day.IsZero() {
+	} else if date != nil {
+		if day, step = readDay(date, now); day.IsZero() {
 			return moment{unclear: true}
 		}
-		if year := find("year", c.rest); year != nil && strings.ContainsAny(m.get("day"), "0123456789") {
+		if year := find("year", c.rest); year != nil && strings.ContainsAny(date.get("day"), "0123456789") {
 			day, step = day.AddDate(int(number(c.cut(year).get("year")))-day.Year(), 0, 0), nil
 		}
 	} else if holds("stray date", c.rest) {
 		return moment{unclear: true}
 	}
 	switch {
-	case c.cut(find("shifted", c.rest)) != nil, repeat != nil && c.cut(find("bounded", c.rest)) != nil:
+	case c.cut(find("shifted", c.rest)) != nil,
+		repeat != nil && c.cut(find("bounded", c.rest)) != nil,
+		hour == nil && part == nil && c.cut(find("vague hour", c.rest)) != nil:
 		when.unclear = true
 	case hour == nil && part == nil && delay > 0:
 		when.delay = delay

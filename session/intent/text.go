@@ -113,10 +113,15 @@ func sharesKeyword(a, b string) bool {
 // items reads "milk, some eggs and a loaf".
 func items(text string) (found []string) {
 	text = rewrite("around items", text)
+	// These stand in for the spaces and commas that part nothing.
+	bind, release := strings.NewReplacer(" ", "\x01", ",", "\x02"), strings.NewReplacer("\x01", " ", "\x02", ",")
+	for _, p := range patterns("one item", text) {
+		text = p.anywhere().ReplaceAllStringFunc(text, bind.Replace)
+	}
 	for _, p := range patterns("separator", text) {
 		text = p.anywhere().ReplaceAllString(text, "\n")
 	}
-	for item := range strings.SplitSeq(text, "\n") {
+	for item := range strings.SplitSeq(release.Replace(text), "\n") {
 		if item = strings.Trim(item, ` "“”`); item != "" && !holds("vague", item) {
 			found = append(found, rewrite("article", item))
 		}
