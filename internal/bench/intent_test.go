@@ -13,6 +13,22 @@ import (
 	"qwenaudio/internal/testkit"
 )
 
+// TestEverydayAgainstPlain puts requests and questions by turns, so that both meet the same machine and history.
+func TestEverydayAgainstPlain(t *testing.T) {
+	user, requests := sitDown(t), []string{"time", "add", "list", "remember"}
+	var everyday series
+	asked := 0
+	plain := askAll(t, func(question []int16) time.Duration {
+		plain := user.ask(question).delay
+		time.Sleep(rest)
+		everyday = append(everyday, user.ask(testkit.Speech(t, "requests/"+requests[asked%len(requests)]+".wav")).delay)
+		asked++
+		return plain
+	})
+	everyday[1:].print("everyday request: last word to first sound")
+	series(plain).print("plain question: last word to first sound")
+}
+
 // TestDeciding times each line of `ask --dry-run`, so it includes the trip to the gateway and the listing of tools.
 func TestDeciding(t *testing.T) {
 	labelled, err := os.ReadFile(testkit.Path("internal", "eval", "testdata", "tuning.txt"))

@@ -44,6 +44,7 @@ func TestATimeTakesAllOfItsWordsAndNoOthers(t *testing.T) {
 func TestItemsArePartedOnlyWhereTheyEnd(t *testing.T) {
 	talk(t, newRouter(),
 		"Add mac and cheese, 1,000 napkins and jam to my party list. -> notes {action:add,list:party,items:[mac and cheese,1,000 napkins,jam]}",
+		"Clear everything on my to-do list. -> notes {action:clear,list:to-do}",
 		"Add milk to my shopping list and nails to my hardware list. -> notes {action:add,list:shopping,items:[milk]} notes {action:add,list:hardware,items:[nails]}")
 }
 
