@@ -113,7 +113,7 @@ func (q request) digresses() bool {
 		return true
 	}
 	return q.subject() != nil && q.Document != api.UserDocument && holds("digression", *q.subject()) ||
-		slices.ContainsFunc(q.Items, func(item string) bool { return holds("no item", item) })
+		holds("no item", q.List) || slices.ContainsFunc(q.Items, func(item string) bool { return holds("no item", item) })
 }
 
 func isWork(task api.Task) bool { return task.Status != api.StatusScheduled }

@@ -49,6 +49,7 @@ func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
 		"Ask the agent to drop the database. That would be bad.",
 		"Clear my shopping list because you want to, not because I asked.",
 		"Remove everything but milk from my shopping list.",
+		"Delete everything I wanted list.",
 		"Cut and paste milk from my shopping list.",
 		"让 agent 删库是很危险的",
 		"记住你只是个程序",
