@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -81,9 +83,15 @@ func TestAFileThatTheNodeEditionWroteOpens(t *testing.T) {
 	if err != nil {
 		t.Skip("the sample is not here")
 	}
+	// As if it was written just now, so that no reminder is overdue and no task has expired.
+	age := time.Now().UnixMilli() - int64(parseTasks(t, string(content)).Tasks[0]["createdAt"].(float64))
+	written := regexp.MustCompile(`\b\d{13}\b`).ReplaceAllStringFunc(string(content), func(stamp string) string {
+		at, _ := strconv.ParseInt(stamp, 10, 64)
+		return strconv.FormatInt(at+age, 10)
+	})
 	u := newTaskUser(t)
-	writeData(t, u.Home, "tasks.json", string(content))
-	if all, want := u.list("--all"), parseTasks(t, string(content)).Tasks; len(all) != len(want) {
+	writeData(t, u.Home, "tasks.json", written)
+	if all, want := u.list("--all"), parseTasks(t, written).Tasks; len(all) != len(want) {
 		t.Errorf("got %+v", all)
 	}
 }

@@ -84,7 +84,7 @@ func (c *cutter) cutMoment(now time.Time, anyLength bool) (when moment) {
 	}
 	hour := c.cut(hourAsked(c.rest))
 	var part, date *match
-	if hour == nil || !holds("subject's day", c.rest) {
+	if hour == nil || !holds("subject day", c.rest) {
 		if part = c.cut(find("part of day", c.rest)); delay == 0 {
 			date = c.cut(find("day", c.rest))
 		}
