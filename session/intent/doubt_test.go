@@ -6,10 +6,19 @@ import (
 	"qwenaudio/internal/api"
 )
 
+func wantNothingDoneUnasked(t *testing.T, r Router, lines ...string) {
+	t.Helper()
+	for _, said := range lines {
+		if plan, err := r.Decide(t.Context(), said, nil); err != nil || plan.Calls != nil && plan.Question == nil {
+			t.Errorf("%q gave %s (%v)", said, outcome(plan), err)
+		}
+	}
+}
+
 func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
 	r := withRealModel(t, newRouter())
 	r.Documents.Facts = "- I asked Jo for the keys"
-	for _, said := range []string{
+	wantNothingDoneUnasked(t, r,
 		"Remember that song we used to sing?",
 		"remember that place by the river where was it",
 		"keep in mind I'm new to this what is a pointer",
@@ -53,12 +62,7 @@ func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
 		"Cut and paste milk from my shopping list.",
 		"让 agent 删库是很危险的",
 		"记住你只是个程序",
-		"Claude: Hello there.\n\nUser: Hello.",
-	} {
-		if plan, err := r.Decide(t.Context(), said, nil); err != nil || plan.Calls != nil && plan.Question == nil {
-			t.Errorf("%q gave %s (%v)", said, outcome(plan), err)
-		}
-	}
+		"Claude: Hello there.\n\nUser: Hello.")
 	talk(t, r,
 		"Remember that I swim on Friday if it is dry. -> memory {action:append,document:memory,content:I swim on Friday if it is dry}",
 		"Search for when the clocks change. -> web_search {query:when the clocks change}",
@@ -71,18 +75,13 @@ func TestNothingIsKeptSentOrStartedOnDoubtfulWords(t *testing.T) {
 
 func TestAnErrandMayBeForAnotherAgent(t *testing.T) {
 	r := withRealModel(t, newRouter())
-	for _, said := range []string{
+	wantNothingDoneUnasked(t, r,
 		"Tell the agent to sell.",
 		"Ask Hermes to redeliver my package.",
 		"Ask the agent about the deposit.",
 		"Have Kimi walk the dog.",
 		"I need the agent to move my flight to Friday.",
-		"Tomorrow at 9, ask the agent to cancel the lease.",
-	} {
-		if plan, err := r.Decide(t.Context(), said, nil); err != nil || plan.Calls != nil && plan.Question == nil {
-			t.Errorf("%q gave %s (%v)", said, outcome(plan), err)
-		}
-	}
+		"Tomorrow at 9, ask the agent to cancel the lease.")
 	talk(t, r,
 		"Ask the agent to fix the booking page. -> spawn_thinking {objective:fix the booking page}",
 		"Ask Hermes to shrink the images. -> spawn_thinking {objective:shrink the images,agent:Hermes}",
