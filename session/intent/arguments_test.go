@@ -18,7 +18,7 @@ func TestTheListOfOneClauseServesTheOther(t *testing.T) {
 }
 
 func TestALengthThatIsReadOnlyInPartIsAskedFor(t *testing.T) {
-	for _, length := range []string{"5 to 10 minutes", "1 1/3 hours", "1:30", "an hour and a quarter"} {
+	for _, length := range []string{"5 to 10 minutes", "1 1/3 hours", "1:30", "two hours and a third"} {
 		talk(t, newRouter(),
 			"Set a timer for "+length+". -> For how long?",
 			"Ninety seconds. -> schedule_reminder {reminder:Your timer is up,delay_seconds:90}")
@@ -57,4 +57,44 @@ func TestAReminderIsNotSetForTheWrongOneOfItsTimes(t *testing.T) {
 		"Remind me on Sundays at 11 to ring Jo. -> schedule_reminder {reminder:ring Jo,execute_at:2027-03-14T11:00:00-04:00,recurrence:weekly}",
 		"Remind me in 10 to stir. -> schedule_reminder {reminder:stir,delay_seconds:600}",
 		"Remind me next month at 5 pm to vote. -> When?")
+}
+
+func TestASubjectKeepsWordsThatOnlyLookLikeATime(t *testing.T) {
+	for _, line := range []string{
+		"Remind me to send the weekly report on Friday at 4. -> schedule_reminder {reminder:send the weekly report,execute_at:2027-03-12T16:00:00-05:00}",
+		"Remind me tomorrow to go to the party at 12 Mill Lane. -> schedule_reminder {reminder:go to the party at 12 Mill Lane,execute_at:2027-03-11T09:00:00-05:00}",
+		"Remind me to call Jo at 555-0142 tomorrow. -> schedule_reminder {reminder:call Jo at 555-0142,execute_at:2027-03-11T09:00:00-05:00}",
+		"Remind me tomorrow to book a table for Saturday at 8. -> schedule_reminder {reminder:book a table for Saturday at 8,execute_at:2027-03-11T09:00:00-05:00}",
+		"Remind me at 4 pm to tell Sam I'm off tomorrow. -> schedule_reminder {reminder:tell Sam I'm off tomorrow,execute_at:2027-03-10T16:00:00-05:00}",
+		"Remind me at 4 pm to call Sam tomorrow. -> schedule_reminder {reminder:call Sam,execute_at:2027-03-11T16:00:00-05:00}",
+		"Remind me at 5 to move the call from Monday to Thursday. -> schedule_reminder {reminder:move the call from Monday to Thursday,execute_at:2027-03-10T17:00:00-05:00}",
+		"晚上八点提醒我准备明天的会议 -> schedule_reminder {reminder:准备明天的会议,execute_at:2027-03-10T20:00:00-05:00}",
+	} {
+		talk(t, newRouter(), line)
+	}
+}
+
+func TestAnAnswerAddsToWhatWasUnderstoodOfTheTime(t *testing.T) {
+	talk(t, newRouter(),
+		"Remind me after lunch tomorrow to email Tom. -> When?",
+		"Two. -> schedule_reminder {reminder:email Tom,execute_at:2027-03-11T14:00:00-05:00}",
+		"Remind me after lunch tomorrow to email Tom. -> When?",
+		"On Friday at 3. -> schedule_reminder {reminder:email Tom,execute_at:2027-03-12T15:00:00-05:00}",
+		"Remind me after lunch tomorrow to email Tom. -> When?",
+		"Hello there. -> answer",
+		"Remind me about dinner on Friday at 7. -> AM or PM?",
+		"P.M. -> schedule_reminder {reminder:dinner,execute_at:2027-03-12T19:00:00-05:00}",
+		"Remind me every Monday and Thursday at 10 to go to bed. -> AM or PM?",
+		"At night. -> schedule_reminder {reminder:go to bed,cron:0 22 * * 1,4}",
+		"Remind me every weekend to water the plants. -> When?",
+		"At 8. -> schedule_reminder {reminder:water the plants,cron:0 8 * * 0,6}",
+		"Set an alarm for 5 tomorrow. -> schedule_reminder {reminder:Your alarm,execute_at:2027-03-11T05:00:00-05:00}",
+		"Set an alarm for 5 tomorrow to fetch the kids. -> AM or PM?",
+		"Afternoon. -> schedule_reminder {reminder:fetch the kids,execute_at:2027-03-11T17:00:00-05:00}")
+}
+
+func TestChangingAReminderSetsNoSecondOne(t *testing.T) {
+	for _, said := range []string{"Change my 7 o'clock alarm to 7:30.", "Add 5 minutes to my timer.", "Can you push my alarm back 30 minutes?"} {
+		talk(t, newRouter(), said+" -> "+english().NoChange)
+	}
 }

@@ -75,9 +75,8 @@ func readDay(m *match, now time.Time) (day time.Time, step func(time.Time) time.
 
 func sinceMonday(day time.Weekday) int { return (int(day) + 6) % 7 }
 
-// timesOfDay are the minutes after midnight that the words could mean. With byHabit
-// the likelier comes first and is taken if it can be; otherwise the sooner is.
-func timesOfDay(clock, part *match, waking, byHabit bool) dayTimes {
+// timesOfDay are those that a clock's words could mean in text. dated says that it has a day, or repeats.
+func timesOfDay(clock, part *match, text string, dated bool) dayTimes {
 	if clock == nil {
 		for name, hour := range map[string]int{"afternoon": 15, "evening": 18, "night": 20} {
 			if part.has(name) {
@@ -107,19 +106,25 @@ func timesOfDay(clock, part *match, waking, byHabit bool) dayTimes {
 		return dayTimes{minutes: []int{am + 24*60}}
 	case hour > 12 || hour == 0 || strings.HasPrefix(clock.get("h"), "0"):
 		return dayTimes{minutes: []int{hour*60 + minute}}
-	case clock.has("am"), part.has("morning"), waking && part == nil:
+	case clock.has("am"), part.has("morning"), part == nil && holds("waking", text):
 		return dayTimes{minutes: []int{am}}
 	case part != nil:
 		return dayTimes{minutes: []int{pm}}
-	case hour%12 < 6:
-		return dayTimes{[]int{pm, am}, byHabit}
+	case hour%12 >= 6:
+		byHabit := dated || holds("alarm", text)
+		return dayTimes{[]int{am, pm}, byHabit, byHabit && holds("late", text)}
+	case dated && hour >= 4 && hour < 6 && holds("alarm", text): // to get up by, or else to fetch the children
+		return dayTimes{[]int{am, pm}, true, holds("purpose", text)}
 	}
-	return dayTimes{[]int{am, pm}, byHabit}
+	return dayTimes{minutes: []int{pm, am}, byHabit: dated}
 }
 
 type dayTimes struct {
-	minutes []int
+	minutes []int // after midnight
+	// With byHabit the likelier comes first, and is taken if it can be. Otherwise the sooner is.
 	byHabit bool
+	// doubtful says that other words speak against the habit.
+	doubtful bool
 }
 
 // next is the first of the times to come on the day, or on any day if that is zero. It is zero if all have passed.

@@ -38,6 +38,9 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 	if holds("talk", bare(text)) || holds("greeting", bare(text)) && !slices.ContainsFunc(r.Tasks(), isWork) {
 		return Plan{}, nil
 	}
+	if holds("rescheduling", bare(text)) { // no tool does that, and its words would set a second one
+		return Plan{Say: voice.NoChange}, nil
+	}
 	return r.decide(ctx, raw, text, voice)
 }
 

@@ -72,7 +72,9 @@ func TestTimesAreReadAsPeopleMeanThem(t *testing.T) {
 		"at 5 pm EST": "", "at 5 pm Tokyo time": "", "a week from tomorrow": "", "in two weeks on Friday": "", "on March 20th 2026": "",
 		"every day at 8 and 5": "", "every day at 8 until Friday": "", "every day except Sunday at 8": "", "every hour between 9 and 5": "",
 		"on Saturday, March 20th, 2027 at 4 pm": "Sat 20 16:00", "next week on Friday at 5": "Fri 19 17:00", "on Monday next week": "Mon 15 09:00",
-		"remind me a week on Friday to go": "", "remind me at 5 on Christmas Day": "", "remind me on Mondays and Fridays at 8": "",
+		"remind me a week on Friday to go": "", "remind me at 5 on Christmas Day": "", "every 8 hours, starting at 6 am": "",
+		"on Mondays and Fridays at 8": "0 8 * * 1,5", "at 6:30 Friday to Monday": "30 6 * * 5,6,0,1", "every 8 hours": "0 2-23/8 * * *",
+		"this time tomorrow": "24h0m0s", "a reminder for 1/15 at 9 am": "", "remind me the night before my flight on Friday to pack": "", "每天早晚八点": "",
 		"remind me tomorrow between 2 and 3 to go": "", "remind me on the first Monday of every month at 9 to go": "",
 		"today at 8 am": "", "at 27:00": "", "on February 30th": "", "every other day at 8": "", "every 7 minutes": "", "in 99999999999 weeks": "", "for 20 minutes": "",
 	} {

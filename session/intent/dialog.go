@@ -109,12 +109,9 @@ func (r Router) resume(ctx context.Context, text string, asked *Question) (plan 
 func (r Router) fill(q *request, text string, other kind) bool {
 	lacking := q.lacks()
 	if lacking == whenSlot {
-		when, rest := readMoment(text, r.Now, true)
-		if !q.when.unclear {
-			when.recurrence = cmp.Or(when.recurrence, q.when.recurrence)
-		}
+		when, rest := q.when.completed(text, r.Now)
 		q.when = when
-		return when.known() && (other == "" || other == remind) && (q.Reminder == "" || len(words(rest)) <= 3)
+		return (when.known() || when.hourWords != "") && (other == "" || other == remind) && (q.Reminder == "" || len(words(rest)) <= 3)
 	}
 	if holds("no answer", text) {
 		return false
@@ -147,6 +144,8 @@ func (w wording) askFor(q request) string {
 	case whenSlot:
 		if q.Reminder == w.Timer {
 			return w.Ask["timer"]
+		} else if q.when.hourWords != "" {
+			return w.Ask["half"]
 		}
 		fallthrough
 	default:

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -117,6 +118,14 @@ func (m *match) get(group string) string {
 }
 
 func (m *match) has(group string) bool { return m.get(group) != "" }
+
+// words are those from start to end.
+func (m *match) words() string {
+	if m == nil {
+		return ""
+	}
+	return cmp.Or(m.get("cut"), m.whole)
+}
 
 // fits reports a match whose items are things, and not the rest of a sentence: "write what's next on my list".
 func (m *match) fits() bool {

@@ -2,7 +2,6 @@ package intent
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -23,6 +22,8 @@ type moment struct {
 	cron       string
 	// unclear marks a date or a way of repeating that we cannot write down. Going by the rest would be wrong.
 	unclear bool
+	// dayWords were understood although the hour was not, and hourWords lack only am or pm. An answer need not repeat them.
+	dayWords, hourWords string
 }
 
 func (m moment) known() bool { return !m.unclear && (m.delay > 0 || !m.at.IsZero() || m.cron != "") }
@@ -45,19 +46,50 @@ func (c *cutter) left() string {
 
 // readMoment finds the time in text, and returns the other words. With anyLength, "ten minutes" needs no "in".
 func readMoment(text string, now time.Time, anyLength bool) (when moment, rest string) {
-	c := cutter{rewrite("numerals", withDigits(text))}
+	text, restore := masked(rewrite("numerals", withDigits(text)))
+	c := cutter{text}
 	if when = c.cutMoment(now, anyLength); c.cut(find("unread time", c.rest)) != nil {
 		when.unclear = true
 	}
-	return when, c.left()
+	return when, restore.Replace(c.left())
+}
+
+// masked hides the words of a subject that only look like a time: "the weekly report", "12 Station Road".
+func masked(text string) (string, *strings.Replacer) {
+	const firstMask, mostMasks = '\uE000', 4 // of private use, so no pattern reads them
+	var pairs []string
+	for i := range rune(mostMasks) {
+		m := find("no time", text)
+		if m == nil {
+			break
+		}
+		pairs = append(pairs, string(firstMask+i), text[m.start:m.end])
+		text = text[:m.start] + string(firstMask+i) + text[m.end:]
+	}
+	return text, strings.NewReplacer(pairs...)
+}
+
+// completed reads the answer to our question about m.
+func (m moment) completed(answer string, now time.Time) (when moment, rest string) {
+	switch {
+	case holds("day", answer) || holds("repeat", answer) || holds("delay", answer):
+	case holds("half of day", answer):
+		answer = m.dayWords + " " + m.hourWords + " " + rewrite("half of day", answer)
+	case holds("clock", answer) && m.dayWords != "":
+		answer = m.dayWords + " at " + answer
+	}
+	if when, rest = readMoment(answer, now, true); !m.unclear {
+		when.recurrence = cmp.Or(when.recurrence, m.recurrence)
+	}
+	return when, rest
 }
 
 func (c *cutter) cutMoment(now time.Time, anyLength bool) (when moment) {
 	text := c.rest
 	repeat := c.cut(find("repeat", c.rest))
 	if every := length(repeat.get("lengths")); every > 0 || repeat.has("hourly") {
-		when.cron = cronEvery(cmp.Or(every, time.Hour))
-		when.unclear = c.cut(find("bounded", c.rest)) != nil || when.cron == ""
+		when.cron = cronEvery(cmp.Or(every, time.Hour), now)
+		when.unclear = c.cut(find("bounded", c.rest)) != nil || c.cut(find("clock", c.rest)) != nil || when.cron == ""
 		return when
 	}
 	if lead := find("lead", c.rest); lead != nil && repeat == nil {
@@ -103,15 +135,18 @@ func (c *cutter) cutMoment(now time.Time, anyLength bool) (when moment) {
 	} else if holds("stray date", c.rest) {
 		return moment{unclear: true}
 	}
-	switch {
-	case c.cut(find("shifted", c.rest)) != nil,
-		repeat != nil && c.cut(find("bounded", c.rest)) != nil,
-		hour == nil && part == nil && c.cut(find("vague hour", c.rest)) != nil:
-		when.unclear = true
+	if c.cut(find("shifted", c.rest)) != nil || repeat != nil && c.cut(find("bounded", c.rest)) != nil || repeat.has("other") {
+		return moment{unclear: true}
+	}
+	when.dayWords = strings.Join([]string{repeat.words(), after.words(), date.words()}, " ")
+	switch times := timesOfDay(hour, part, text, !day.IsZero() || repeat != nil); {
+	case hour == nil && part == nil && c.cut(find("vague hour", c.rest)) != nil:
 	case hour == nil && part == nil && delay > 0:
 		when.delay = delay
+	case times.doubtful:
+		when.hourWords = hour.words()
 	case hour != nil || part != nil || !day.IsZero() && day.Format(time.DateOnly) != now.Format(time.DateOnly):
-		when.at = next(now, day, step, timesOfDay(hour, part, holds("waking", text), !day.IsZero() || repeat != nil || holds("alarm", text)))
+		when.at = next(now, day, step, times)
 	}
 	when.repeat(repeat)
 	return when
@@ -138,34 +173,6 @@ func withDigits(text string) string {
 	}
 	day := number(rewrite("cardinal", m.get("cut")))
 	return text[:m.start] + humanize.Ordinal(int(day)) + text[m.end:]
-}
-
-func (m *moment) repeat(how *match) {
-	for _, recurrence := range []string{"daily", "weekly", "weekdays"} {
-		if how.has(recurrence) {
-			m.recurrence = recurrence
-		}
-	}
-	switch {
-	case how.has("other"):
-		m.unclear = true
-	case m.at.IsZero():
-	case how.has("weekends"):
-		m.cron, m.at = fmt.Sprintf("%d %d * * 0,6", m.at.Minute(), m.at.Hour()), time.Time{}
-	case how.has("monthly"):
-		m.cron, m.at = fmt.Sprintf("%d %d %d * *", m.at.Minute(), m.at.Hour(), m.at.Day()), time.Time{}
-	}
-}
-
-// cronEvery is empty for a period that cron would not keep evenly.
-func cronEvery(period time.Duration) string {
-	switch {
-	case period%time.Hour == 0 && period < oneDay && oneDay%period == 0:
-		return fmt.Sprintf("0 */%d * * *", period/time.Hour)
-	case period%time.Minute == 0 && time.Hour%period == 0:
-		return fmt.Sprintf("*/%d * * * *", period/time.Minute)
-	}
-	return ""
 }
 
 // length adds up "an hour and ten minutes".

@@ -14,7 +14,7 @@ const briefly = 200
 
 // phrases are assets/text/intent.
 type phrases struct {
-	Okay, Dropped, NothingSaid, Timer, Alarm, Shopping string
+	Okay, Dropped, NothingSaid, NoChange, Timer, Alarm, Shopping string
 	// Ask is by slot or kind, and Off and Unsure by tool.
 	Ask, Confirm, Unsure, Off, Done, Status, Repeat map[string]string
 	Units                                           map[string][2]string
