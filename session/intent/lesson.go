@@ -7,10 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
-	"os"
 	"runtime"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,38 +28,10 @@ type example struct {
 }
 
 func examplesIn(language string) (examples []example) {
-	var of kind
-	fillings := map[string][]string{}
-	for line := range strings.SplitSeq(assets.Intents(language, "examples"), "\n") {
-		switch {
-		case line == "" || line[0] == '#':
-		case line[0] == '[':
-			of = kind(strings.Trim(line, "[]"))
-		case of == "":
-			name, all, _ := strings.Cut(line[1:], "} ")
-			fillings[name] = strings.Split(all, " | ")
-		default:
-			for form := range strings.SplitSeq(line, " | ") {
-				for _, text := range filled(form, fillings) {
-					examples = append(examples, example{kind: of, text: text})
-				}
-			}
-		}
+	for of, text := range assets.Examples(language) {
+		examples = append(examples, example{kind: kind(of), text: text})
 	}
 	return examples
-}
-
-// filled gives the examples that a form stands for, and moves each filling that it uses to the back.
-func filled(form string, fillings map[string][]string) (texts []string) {
-	const times = 3
-	for range times {
-		texts = append(texts, os.Expand(strings.ReplaceAll(form, "{", "${"), func(name string) string {
-			next := fillings[name][0]
-			fillings[name] = append(fillings[name][1:], next)
-			return next
-		}))
-	}
-	return slices.Compact(texts)
 }
 
 // lesson is the examples as the classifier sees them, and a digest of all that decides its weights but the embedding model.

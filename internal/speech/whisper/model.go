@@ -17,6 +17,7 @@ type Model struct {
 	words            vocabulary
 	language         int // its token, or 0 to detect it
 	chineseContext   []int
+	everyday         *usage
 	filters          []melFilter
 	encoder, decoder *onnx.Session
 }
@@ -33,6 +34,7 @@ func Load(dir, language string, threads int) (*Model, error) {
 		words:          words,
 		language:       words.Languages[language],
 		chineseContext: words.tokens(simplifiedContext),
+		everyday:       newUsage(words),
 		filters:        melFilters(saved.Dimensions.Mels),
 	}
 	if m.language == 0 && language != "" && len(words.Languages) > 0 {
@@ -53,7 +55,7 @@ func Load(dir, language string, threads int) (*Model, error) {
 func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, names []string) (text string, closing float32, err error) {
 	s := search{names: m.spellings(names), loopLimit: suspectLoop}
 	if !rough {
-		s.familiar = everyday()
+		s.familiar = m.everyday
 	}
 	best, err := m.recognize(ctx, samples, sparseStride, s)
 	if err == nil && !rough && (best.doubtful || tooFew(len(best.tokens), samples)) {

@@ -1,91 +1,61 @@
 package whisper
 
-import (
-	"bytes"
-	"regexp"
-	"strings"
-	"sync"
+import "cmp"
 
-	"qwenaudio/assets"
+// Whisper already knows English at large, so a word gains only by its lift, and only a part of that.
+const (
+	liftWeight = 0.35
+	// usualLift is about what any word of a request has. Without taking it off, more words would always win.
+	usualLift = 1.5
 )
 
-// familiarity is a word's bonus, by the longest run of words ending in it that the examples have: none, one, two or three.
-// It is small, so that it settles only a close call between words that sound alike.
-var familiarity = [...]float64{-1, -0.5, 0, 0.5}
-
-// edge stands before the first word of a text, and after the last.
-const edge = "|"
-
-// runs are words that follow one another, with a space between.
-type runs map[string]bool
-
-// everyday is how people put requests and questions in English, going by the first stage's examples and the things that they name.
-var everyday = sync.OnceValue(func() runs {
-	known, digits := runs{}, regexp.MustCompile(`0+`)
-	text := regexp.MustCompile(`(?m)^[#\[].*|^\{\w+\} `).ReplaceAllString(assets.Intents("en", "examples")+assets.Intents("en", "vocabulary"), "")
-	for example := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '|' || r == '\n' }) {
-		words := strings.Fields(edge + " " + digits.ReplaceAllString(string(spell([]byte(example))), "0") + " " + edge)
-		for last := range words {
-			for first := max(0, last-2); first <= last; first++ {
-				known[strings.Join(words[first:last+1], " ")] = true
-			}
-		}
-	}
-	return known
-})
-
-// spell is fold, but keeps a word with an apostrophe whole and makes all digits one.
-func spell(text []byte) []byte {
-	spelled := fold(bytes.ReplaceAll(text, []byte("'"), nil))
-	for i, b := range spelled {
-		if '0' <= b && b <= '9' {
-			spelled[i] = '0'
-		}
-	}
-	return spelled
-}
-
-// A phrasing is how a text stands with the runs.
+// A phrasing is how a text stands with a usage.
 type phrasing struct {
-	before [2]string // the last whole words
-	begun  string
-	bonus  float64
+	before  [2]word // the last whole ones
+	begun   string
+	earned  float64 // by whole words
+	pending float64 // by the begun one, if it is whole
 }
 
-func newPhrasing() phrasing { return phrasing{before: [2]string{"", edge}} }
+func (p phrasing) bonus() float64 { return p.earned + p.pending }
 
-// extend follows a text on by one token. A word that it ends is not held against the text if it is a name.
-func (r runs) extend(p phrasing, piece []byte, named bool) phrasing {
+func newPhrasing() phrasing { return phrasing{before: [2]word{stranger, edge}} }
+
+// extend follows a text on by one token. A word that it ends is not held against the text if it is a name. u may be nil.
+func (u *usage) extend(p phrasing, piece []byte, named bool) phrasing {
+	if u == nil {
+		return p
+	}
 	for _, b := range spell(piece) {
-		switch {
-		case b == ' ':
-			p = r.close(p, named)
-		case b != '0' || !strings.HasSuffix(p.begun, "0"):
+		if b == ' ' {
+			p = u.close(p, named)
+		} else {
 			p.begun += string([]byte{b})
 		}
 	}
+	p.pending = u.close(p, named).earned - p.earned
 	return p
 }
 
 // finish ends the text.
-func (r runs) finish(p phrasing, named bool) phrasing {
-	p = r.close(p, named)
-	p.begun = edge
-	return r.close(p, false)
-}
-
-func (r runs) close(p phrasing, named bool) phrasing {
-	if r == nil || p.begun == "" {
+func (u *usage) finish(p phrasing, named bool) phrasing {
+	if u == nil {
 		return p
 	}
-	length := 0
-	for _, run := range []string{p.begun, p.before[1] + " " + p.begun, p.before[0] + " " + p.before[1] + " " + p.begun} {
-		if r[run] {
-			length++
-		}
+	return u.add(u.close(p, named), edge, false)
+}
+
+func (u *usage) close(p phrasing, named bool) phrasing {
+	if p.begun == "" {
+		return p
 	}
-	if !named {
-		p.bonus += familiarity[length]
+	return u.add(p, cmp.Or(u.words[oneDigit(p.begun)], stranger), named)
+}
+
+func (u *usage) add(p phrasing, w word, named bool) phrasing {
+	gain := liftWeight * (u.lift(run{p.before[0], p.before[1], w}) - usualLift)
+	if named {
+		gain = max(gain, 0)
 	}
-	return phrasing{before: [2]string{p.before[1], p.begun}, bonus: p.bonus}
+	return phrasing{before: [2]word{p.before[1], w}, earned: p.earned + gain}
 }

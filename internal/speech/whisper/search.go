@@ -19,7 +19,7 @@ const (
 	farFetched = -8
 	negligible = -12
 	// closeCall is how much less likely than the likeliest a token may be, and yet be tried for its phrasing.
-	closeCall = 3
+	closeCall = 6
 )
 
 // A search follows the likeliest token, and beside it a few guesses that spell a name or may
@@ -27,9 +27,9 @@ const (
 type search struct {
 	*decoding
 	names     spellings
-	familiar  runs // nil for none
-	limit     int  // of tokens
-	loopLimit int  // of tokens that only repeat earlier ones
+	familiar  *usage // nil for none
+	limit     int    // of tokens
+	loopLimit int    // of tokens that only repeat earlier ones
 }
 
 // A guess is one way that the text may go.
@@ -45,7 +45,7 @@ type guess struct {
 	doubtful bool
 }
 
-func (g guess) score() float64 { return g.logChance + g.match.bonus() + g.phrasing.bonus }
+func (g guess) score() float64 { return g.logChance + g.match.bonus() + g.phrasing.bonus() }
 
 // run takes the scores of the first token.
 func (s search) run(ctx context.Context, scores []float32) (guess, error) {
