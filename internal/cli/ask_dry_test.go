@@ -79,3 +79,20 @@ func TestAnEndpointThatRefusesToolsStillActsWithNoModels(t *testing.T) {
 		t.Errorf("it printed %q: %v", out, err)
 	}
 }
+
+func TestAMisheardAdditionIsPutRight(t *testing.T) {
+	home := withFirstStage(t, scripted.NewLLM(t, scripted.Refuse(http.StatusBadRequest, "it does not support tools")))
+	for _, turn := range [][2]string{
+		{"Add turrets to my shopping list.", "Added turrets to your shopping list."},
+		{"No, I said carrots.", "Take turrets off your shopping list? Add carrots to your shopping list?"},
+		{"Yes.", "Took turrets off your shopping list. Added carrots to your shopping list."},
+		{"Remind me in an hour to call one.", "Reminder in 1 hour: call one."},
+		{"Undo that.", "Cancelled: call one."},
+		{"What reminders do I have?", "You have no reminders."},
+		{"Read my shopping list.", "Your shopping list has carrots."},
+	} {
+		if said := strings.TrimSpace(home.Run("ask", "--session", "s", turn[0])); said != turn[1] {
+			t.Errorf("to %q it said %q", turn[0], said)
+		}
+	}
+}

@@ -29,10 +29,15 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 			return plan, nil
 		}
 	}
-	if decision := approval.Verdict(text); decision != "" && r.Approval && r.offer(consentTool) != nil {
+	decision := approval.Verdict(text)
+	if decision != "" && r.Approval && r.offer(consentTool) != nil {
 		consent := request{kind: written, named: true, call: api.IntendedCall{Tool: consentTool, Arguments: encode(arguments{Decision: decision})}}
 		return r.plan([]request{consent}, voice), nil
-	} else if decision != "" && kindNamed(bare(text)) != stop {
+	}
+	if requests := r.takeBack(ctx, bare(text)); requests != nil {
+		return r.plan(requests, voice), nil
+	}
+	if decision != "" && kindNamed(bare(text)) != stop {
 		return Plan{}, nil
 	}
 	if holds("talk", bare(text)) || holds("greeting", bare(text)) && !slices.ContainsFunc(r.Tasks(), isWork) {

@@ -30,6 +30,8 @@ type Scene struct {
 type Router struct {
 	Scene
 	Tools tools.Set
+	// Last are the calls of the turn before, if that was the user's.
+	Last []Deed
 	// Model waits for the embedding model. Without one, only words that name an action outright are understood.
 	Model func(context.Context) *Model
 	// Capable says that the language model can choose among tools.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"qwenaudio/assets"
 	"qwenaudio/config"
@@ -46,7 +47,7 @@ func (p parts) stage(m mind, turn session.Turn) *stage {
 	if aside || !p.voice.mayRoute() || !always && !m.slow && m.callsTools {
 		return nil
 	}
-	s := &stage{turn: turn, router: intent.Router{Scene: p.voice.Scene(), Tools: turn.Tools, Capable: m.callsTools}}
+	s := &stage{turn: turn, router: intent.Router{Scene: p.voice.Scene(), Tools: turn.Tools, Last: lastDeeds(turn.History), Capable: m.callsTools}}
 	s.router.Model = func(ctx context.Context) *intent.Model {
 		model, _ := p.embedder(ctx)
 		return model
@@ -118,6 +119,20 @@ func (s *stage) withFacts(ctx context.Context, question string) (string, error) 
 		}
 	}
 	return fmt.Sprintf("%s\n%s\n\n%s", assets.Prompt("memory"), relevant, question), nil
+}
+
+func lastDeeds(history []session.Exchange) (deeds []intent.Deed) {
+	if len(history) == 0 || history[len(history)-1].Origin != "" {
+		return nil
+	}
+	last := history[len(history)-1]
+	for _, step := range last.Steps {
+		for _, call := range step.Calls {
+			intended := api.IntendedCall{Tool: call.Name, Arguments: []byte(call.Arguments)}
+			deeds = append(deeds, intent.Deed{IntendedCall: intended, Result: call.Result, At: time.UnixMilli(last.At)})
+		}
+	}
+	return deeds
 }
 
 // questions are the latest that the first stage asked. They outlive a client, since each `ask` is a new one.
