@@ -7,6 +7,8 @@ const (
 	liftWeight = 0.35
 	// usualLift is about what any word of a request has. Without taking it off, more words would always win.
 	usualLift = 1.5
+	// Texts that are this unlike a request are all alike, so that Whisper alone judges other speech.
+	lowestBonus = -1
 )
 
 // A phrasing is how a text stands with a usage.
@@ -17,7 +19,7 @@ type phrasing struct {
 	pending float64 // by the begun one, if it is whole
 }
 
-func (p phrasing) bonus() float64 { return p.earned + p.pending }
+func (p phrasing) bonus() float64 { return max(p.earned+p.pending, lowestBonus) }
 
 func newPhrasing() phrasing { return phrasing{before: [2]word{stranger, edge}} }
 

@@ -95,7 +95,13 @@ func (u *usage) rank(v vocabulary) {
 			u.usual[w] = max(u.usual[w], commonest/float64(token-firstWord))
 		}
 	}
-	u.usual[u.words["0"]], u.usual[edge] = anyNumber, anyEnd
+	for spelled, w := range u.words {
+		// "5th" has no token, yet is no rare word.
+		if strings.Contains(spelled, "0") {
+			u.usual[w] = anyNumber
+		}
+	}
+	u.usual[edge] = anyEnd
 }
 
 // lift is the logarithm of how much likelier r's last word is here than in English at large.
