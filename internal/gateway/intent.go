@@ -26,6 +26,7 @@ func (g *gateway) conversingVoice(w world, sessionID string, pending func() []ap
 			return intent.Scene{
 				Now: time.Now().In(w.zone), Documents: documents, Approval: len(pending()) > 0,
 				Lists: func() []string { return g.listNames(w) },
+				Items: func(list string) []string { return g.itemsOn(w, list) },
 				Tasks: func() []api.Task { return g.unfinishedNear(w, sessionID) },
 			}
 		}
@@ -36,6 +37,14 @@ func (g *gateway) conversingVoice(w world, sessionID string, pending func() []ap
 func (g *gateway) listNames(w world) []string {
 	lists, _ := g.memory.store(w).Lists() // the tool reports a bad file
 	return memory.Names(slices.SortedStableFunc(slices.Values(lists), func(a, b memory.List) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) }))
+}
+
+func (g *gateway) itemsOn(w world, name string) []string {
+	lists, _ := g.memory.store(w).Lists() // likewise
+	if at := slices.Index(memory.Names(lists), name); at >= 0 {
+		return lists[at].Texts()
+	}
+	return nil
 }
 
 func (g *gateway) unfinishedNear(w world, sessionID string) []api.Task {

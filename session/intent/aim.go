@@ -124,6 +124,10 @@ func (r Router) aimAtMemory(ctx context.Context, q *request) {
 	facts := memoryLines(r.Documents.Facts)
 	lines := slices.Concat(facts, memoryLines(r.Documents.User))
 	best, whole := bestOverlap(q.Old, lines)
+	// "I don't like tea" has all the keywords of "I like tea".
+	if same := slices.IndexFunc(lines, func(line string) bool { return strings.EqualFold(entry(line), entry(q.Old)) }); same >= 0 {
+		best = same
+	}
 	if best < 0 && len(lines) > 0 {
 		if model := r.Model(ctx); model != nil {
 			if ranked, err := model.nearest(ctx, q.Old, lines); err == nil && ranked[0].likeness >= enoughLikeness {

@@ -108,11 +108,11 @@ func timesOfDay(clock, part *match, text string, dated bool) dayTimes {
 		return dayTimes{minutes: []int{hour*60 + minute}}
 	case clock.has("am"), part.has("morning"), part == nil && holds("waking", text):
 		return dayTimes{minutes: []int{am}}
-	case part != nil:
+	case part != nil, find("late", text).has("surely"):
 		return dayTimes{minutes: []int{pm}}
 	case hour%12 >= 6:
 		byHabit := dated || holds("alarm", text)
-		return dayTimes{[]int{am, pm}, byHabit, byHabit && holds("late", text)}
+		return dayTimes{[]int{am, pm}, byHabit, byHabit && holds("late", text) || !byHabit && holds("early", text)}
 	case dated && hour >= 4 && hour < 6 && holds("alarm", text): // to get up by, or else to fetch the children
 		return dayTimes{[]int{am, pm}, true, holds("purpose", text)}
 	}

@@ -29,13 +29,13 @@ func (r Router) Decide(ctx context.Context, text string, asked *Question) (Plan,
 			return plan, nil
 		}
 	}
+	if plan, taken := r.takeBack(ctx, text, voice); taken {
+		return plan, nil
+	}
 	decision := approval.Verdict(text)
 	if decision != "" && r.Approval && r.offer(consentTool) != nil {
 		consent := request{kind: written, named: true, call: api.IntendedCall{Tool: consentTool, Arguments: encode(arguments{Decision: decision})}}
 		return r.plan([]request{consent}, voice), nil
-	}
-	if requests := r.takeBack(ctx, bare(text)); requests != nil {
-		return r.plan(requests, voice), nil
 	}
 	if decision != "" && kindNamed(bare(text)) != stop {
 		return Plan{}, nil

@@ -76,6 +76,10 @@ func TestTimesAreReadAsPeopleMeanThem(t *testing.T) {
 		"on Mondays and Fridays at 8": "0 8 * * 1,5", "at 6:30 Friday to Monday": "30 6 * * 5,6,0,1", "every 8 hours": "0 2-23/8 * * *",
 		"this time tomorrow": "24h0m0s", "a reminder for 1/15 at 9 am": "", "remind me the night before my flight on Friday to pack": "", "每天早晚八点": "",
 		"remind me tomorrow between 2 and 3 to go": "", "remind me on the first Monday of every month at 9 to go": "",
+		"on Wednesday nights": "Wed 10 20:00 weekly", "Saturday mornings at 9": "Sat 13 09:00 weekly", "every weeknight at 10": "Wed 10 22:00 weekdays",
+		"nightly at 10": "Wed 10 22:00 daily", "fortnightly on Monday": "", "every morning at 8 and every night at 10": "",
+		"6:15 tomorrow morning and Tuesday morning": "", "check in 24 hours before my flight on Friday at 3 pm": "",
+		"from Tuesday to Thursday at 8 am": "", "Monday to Friday next week at 8": "", "at 9 to take my morning pills": "",
 		"today at 8 am": "", "at 27:00": "", "on February 30th": "", "every other day at 8": "", "every 7 minutes": "", "in 99999999999 weeks": "", "for 20 minutes": "",
 	} {
 		when, _ := readMoment(said, now, false)

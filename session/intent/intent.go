@@ -20,6 +20,8 @@ type Scene struct {
 	Documents memory.Documents
 	// Lists are their names, the last changed first.
 	Lists func() []string
+	// Items are those on a list.
+	Items func(list string) []string
 	// Tasks are the reminders, and the tasks of this project or conversation, that have not ended, the newest first.
 	Tasks func() []api.Task
 	// Approval says that a request waits for this user's yes or no.

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ type moment struct {
 	// unclear marks a date or a way of repeating that we cannot write down. Going by the rest would be wrong.
 	unclear bool
 	// dayWords were understood although the hour was not, and hourWords lack only am or pm. An answer need not repeat them.
+	// The first include what speaks for the evening.
 	dayWords, hourWords string
 }
 
@@ -71,12 +73,13 @@ func masked(text string) (string, *strings.Replacer) {
 
 // completed reads the answer to our question about m.
 func (m moment) completed(answer string, now time.Time) (when moment, rest string) {
-	switch {
-	case holds("day", answer) || holds("repeat", answer) || holds("delay", answer):
-	case holds("half of day", answer):
-		answer = m.dayWords + " " + m.hourWords + " " + rewrite("half of day", answer)
-	case holds("clock", answer) && m.dayWords != "":
-		answer = m.dayWords + " at " + answer
+	answer = rewrite("half of day", answer)
+	hour, part := holds("clock", answer), holds("part of day", answer)
+	if part && !hour {
+		answer += " " + rewrite("bare hour", m.hourWords)
+	}
+	if (hour || part) && m.dayWords != "" && !slices.ContainsFunc([]string{"day", "today", "repeat", "delay"}, func(its string) bool { return holds(its, answer) }) {
+		answer = m.dayWords + " " + rewrite("bare hour", answer)
 	}
 	if when, rest = readMoment(answer, now, true); !m.unclear {
 		when.recurrence = cmp.Or(when.recurrence, m.recurrence)
@@ -138,7 +141,7 @@ func (c *cutter) cutMoment(now time.Time, anyLength bool) (when moment) {
 	if c.cut(find("shifted", c.rest)) != nil || repeat != nil && c.cut(find("bounded", c.rest)) != nil || repeat.has("other") {
 		return moment{unclear: true}
 	}
-	when.dayWords = strings.Join([]string{repeat.words(), after.words(), date.words()}, " ")
+	when.dayWords = strings.Join([]string{find("late", text).words(), repeat.words(), after.words(), date.words()}, " ")
 	switch times := timesOfDay(hour, part, text, !day.IsZero() || repeat != nil); {
 	case hour == nil && part == nil && c.cut(find("vague hour", c.rest)) != nil:
 	case hour == nil && part == nil && delay > 0:
