@@ -57,7 +57,7 @@ func (m *Model) Transcribe(ctx context.Context, samples []float32, rough bool, n
 	if !rough {
 		s.familiar = m.everyday
 	}
-	best, err := m.recognize(ctx, samples, sparseStride, s)
+	best, err := m.recognize(ctx, samples, m.sparseStride(), s)
 	if err == nil && !rough && (best.doubtful || tooFew(len(best.tokens), samples)) {
 		s.loopLimit = certainLoop
 		best, err = m.recognize(ctx, samples, 1, s)

@@ -7,9 +7,17 @@ const (
 	samplesPerPosition = 2 * hopSize
 	// exactTail is the silence after the audio that is computed in full.
 	exactTail = 25
-	// sparseStride is how many positions of the remaining silence one stands for.
-	sparseStride = 16
 )
+
+// sparseStride is how many positions of the remaining silence one stands for.
+// At 16, large-v3-turbo repeats words. The sizes up to small gain nothing from less.
+func (d dimensions) sparseStride() int {
+	const smallWidth = 768
+	if d.Width > smallWidth {
+		return 8
+	}
+	return 16
+}
 
 // A window picks which of the encoder's positions to compute.
 //
