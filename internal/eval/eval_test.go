@@ -21,7 +21,7 @@ import (
 var (
 	sets   = flag.String("sets", "", "report on these labelled `files`, parted by commas, with the voice that the environment names")
 	spoken = flag.Bool("spoken", false, "also say the English requests to the recogniser of `tiny`")
-	takes  = flag.Int("takes", len(askers), "how many of the voices say each request")
+	takes  = flag.Int("takes", castSize, "how many of the voices say each request")
 	misses = flag.Bool("misses", false, "list what went wrong, but never of the held-out half")
 )
 
@@ -105,7 +105,9 @@ func TestReport(t *testing.T) {
 		report("English, typed", english, typed(english))
 		report("Chinese and mixed, typed", chinese, typed(chinese))
 		if *spoken {
-			report("English, spoken", slices.Repeat(english, *takes), recognised(t, recordings(t, typed(english)), backend.IDs()...))
+			for _, c := range []cast{kokoro, piper} {
+				report("English, spoken by "+c.name, slices.Repeat(english, *takes), recognised(t, c.recordings(t, typed(english)), backend.IDs()...))
+			}
 		}
 	}
 }

@@ -27,7 +27,7 @@ func TestReportNames(t *testing.T) {
 	testkit.Eventually(t, "this project's names", func() bool { return project.Names() != nil })
 	english, _ := byLanguage(readSamples(t, "testdata/tuning.txt"))
 	plain := typed(english[:2*len(texts)])
-	named, unnamed := recordings(t, texts), recordings(t, plain)
+	named, unnamed := piper.recordings(t, texts), piper.recordings(t, plain)
 	for _, given := range [][]string{nil, vocabulary.Merge(names, project.Names())} {
 		var right, whole share
 		for i, heard := range recognised(t, named, given...) {
