@@ -80,7 +80,8 @@ func TestTimesAreReadAsPeopleMeanThem(t *testing.T) {
 		"nightly at 10": "Wed 10 22:00 daily", "fortnightly on Monday": "", "every morning at 8 and every night at 10": "",
 		"6:15 tomorrow morning and Tuesday morning": "", "check in 24 hours before my flight on Friday at 3 pm": "",
 		"from Tuesday to Thursday at 8 am": "", "Monday to Friday next week at 8": "", "at 9 to take my morning pills": "",
-		"today at 8 am": "", "at 27:00": "", "on February 30th": "", "every other day at 8": "", "every 7 minutes": "", "in 99999999999 weeks": "", "for 20 minutes": "",
+		"at 5 am seven days a week": "Thu 11 05:00 daily",
+		"today at 8 am":             "", "at 27:00": "", "on February 30th": "", "every other day at 8": "", "every 7 minutes": "", "in 99999999999 weeks": "", "for 20 minutes": "",
 	} {
 		when, _ := readMoment(said, now, false)
 		got := ""
