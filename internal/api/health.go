@@ -9,7 +9,7 @@ import (
 )
 
 // Version is this program's release.
-const Version = "0.3.2"
+const Version = "0.3.3"
 
 // ProtocolVersion is the version of the Node edition's protocol that ours extends.
 const ProtocolVersion = "2.0.0"
